@@ -1,0 +1,22 @@
+// Assay tells whether search got better, and whether to trust that.
+//
+// Run "assay --help" for its commands. Under the name trec_eval it acts as
+// "assay trec_eval".
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/cli"
+)
+
+func main() {
+	args := os.Args[1:]
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "trec_eval" {
+		args = append([]string{"trec_eval"}, args...)
+	}
+	os.Exit(cli.Main(context.Background(), args, os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,112 @@
+// Package atomicfile writes files whole or not at all, on Windows too, which
+// the usual libraries leave out.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path with what fill writes. If fill or the disk
+// fails, the file is left as it was.
+func Write(path string, fill func(io.Writer) error) error {
+	var b Batch
+	defer b.Discard()
+	if err := b.Add(path, fill); err != nil {
+		return err
+	}
+	return b.Commit()
+}
+
+// A Batch replaces several files, none of them until all are safely on disk.
+// The zero Batch is empty. Defer a call to Discard.
+type Batch struct {
+	staged []staged
+}
+
+type staged struct{ temp, path string }
+
+// Add stages what fill writes as the new content of path, creating its folder
+// if need be. A device or pipe cannot be replaced, and is written at once.
+func (b *Batch) Add(path string, fill func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return writeError(path, err)
+		}
+		defer f.Close()
+		return fillFile(f, path, fill)
+	}
+
+	dir, name := filepath.Split(path)
+	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
+		return writeError(path, err)
+	}
+	// os.CreateTemp would ignore the umask and leave the result private.
+	temp := filepath.Join(dir, fmt.Sprintf(".%.40s.%.8s.tmp", name, rand.Text()))
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return writeError(path, err)
+	}
+	if exists {
+		_ = f.Chmod(old.Mode().Perm()) // some file systems have no modes to keep
+	}
+	err = fillFile(f, path, fill)
+	if diskErr := errors.Join(f.Sync(), f.Close()); err == nil && diskErr != nil {
+		err = writeError(path, diskErr)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+		return err
+	}
+	b.staged = append(b.staged, staged{temp, path})
+	return nil
+}
+
+// Commit moves the staged files into place.
+func (b *Batch) Commit() error {
+	for ; len(b.staged) > 0; b.staged = b.staged[1:] {
+		s := b.staged[0]
+		if err := os.Rename(s.temp, s.path); err != nil {
+			return writeError(s.path, err)
+		}
+	}
+	return nil
+}
+
+// Discard removes whatever is staged and not committed.
+func (b *Batch) Discard() {
+	for _, s := range b.staged {
+		_ = os.Remove(s.temp)
+	}
+	b.staged = nil
+}
+
+func fillFile(f *os.File, path string, fill func(io.Writer) error) error {
+	w := bufio.NewWriterSize(f, 64<<10)
+	fillErr := fill(w)
+	// The writer remembers a disk error, which tells it apart from fill's own.
+	if err := w.Flush(); err != nil {
+		return writeError(path, err)
+	}
+	return fillErr
+}
+
+// writeError names the file that the user asked for, not the temporary one.
+func writeError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w; free that place or choose another", path, err)
+}

@@ -1,0 +1,65 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func text(s string, err error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, _ = io.WriteString(w, s)
+		return err
+	}
+}
+
+func wantOnly(t *testing.T, path, want string) {
+	t.Helper()
+	if got, err := os.ReadFile(path); err != nil || string(got) != want {
+		t.Errorf("content = %q, %v; want %q", got, err, want)
+	}
+	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
+		t.Errorf("folder holds %v, want one file", entries)
+	}
+}
+
+func TestFailedWriteLeavesTheOldFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "out")
+	if err := Write(path, text("old", nil)); err != nil {
+		t.Fatal(err)
+	}
+	broken := errors.New("broken")
+	if err := Write(path, text("half", broken)); !errors.Is(err, broken) {
+		t.Errorf("error = %v, want %v", err, broken)
+	}
+	wantOnly(t, path, "old")
+}
+
+func TestBatchChangesNothingBeforeCommit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := Write(path, text("old", nil)); err != nil {
+		t.Fatal(err)
+	}
+	var b Batch
+	if err := b.Add(path, text("new", nil)); err != nil {
+		t.Fatal(err)
+	}
+	b.Discard()
+	wantOnly(t, path, "old")
+}
+
+func TestWriteFollowsALink(t *testing.T) {
+	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
+	if err := Write(target, text("old", nil)); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip("no symbolic links here:", err)
+	}
+	if err := Write(link, text("new", nil)); err != nil {
+		t.Fatal(err)
+	}
+	wantOnly(t, target, "new")
+}

@@ -1,0 +1,125 @@
+// Package cli is the command line: one file for each command, which turns flags
+// into a call and the result into text.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/escape"
+)
+
+// Exit statuses.
+const (
+	exitDone       = 0
+	exitGateFailed = 1
+	exitError      = 2
+)
+
+// errGateFailed ends a command that did its work and has already printed which
+// gates did not pass.
+var errGateFailed = errors.New("a gate failed")
+
+// Main runs the command that args name and returns its exit status.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	c := &console{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := rootCommand(c)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		// Let the command clean up, but do not wait on a read that may never return.
+		select {
+		case err = <-done:
+		case <-time.After(800 * time.Millisecond):
+			err = ctx.Err()
+		}
+	}
+
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errGateFailed):
+		return exitGateFailed
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	c.say("assay: " + escape.Lines(err.Error()))
+	return exitError
+}
+
+// The groups under which "assay --help" lists commands.
+const (
+	groupExperiment = "experiment"
+	groupScore      = "score"
+	groupSearch     = "search"
+	groupJudge      = "judge"
+	groupFiles      = "files"
+)
+
+var commands []func(*console) *cobra.Command
+
+func register(command func(*console) *cobra.Command) { commands = append(commands, command) }
+
+func rootCommand(c *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Did search get better, and can you trust that?",
+		Example: `  assay init demo && assay run demo
+  assay eval qrels.txt run.trec
+  assay compare qrels.txt old.trec new.trec`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(c.stdin)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().BoolVar(&c.strict, "strict", false, "treat warnings about input as errors")
+	root.AddGroup(
+		&cobra.Group{ID: groupExperiment, Title: "Experiments:"},
+		&cobra.Group{ID: groupScore, Title: "Scoring:"},
+		&cobra.Group{ID: groupSearch, Title: "Searching:"},
+		&cobra.Group{ID: groupJudge, Title: "Judging:"},
+		&cobra.Group{ID: groupFiles, Title: "Files:"},
+	)
+	for _, command := range commands {
+		root.AddCommand(command(c))
+	}
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// anyNumber is the upper bound of a command that takes a list.
+const anyNumber = -1
+
+// arguments accepts between least and most arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments; usage: %s", cmd.UseLine())
+		case most != anyNumber && len(args) > most:
+			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}

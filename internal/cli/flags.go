@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+// Flags that several commands take are declared once, so that each means the
+// same everywhere.
+
+const formatJSON = "json"
+
+// formatFlag declares --format. Result tables add "latex" as an extra.
+func formatFlag(cmd *cobra.Command, p *string, extra ...string) {
+	formats := []string{string(table.Plain), formatJSON, string(table.CSV), string(table.Markdown)}
+	choiceFlag(cmd, p, "format", "how to print the result", append(formats, extra...)...)
+}
+
+// seedFlag declares --seed.
+func seedFlag(cmd *cobra.Command, p *uint64) {
+	cmd.Flags().Uint64Var(p, "seed", 1234, "seed of every random choice")
+}
+
+// outFlag declares -o and --out.
+func outFlag(cmd *cobra.Command, p *string, usage string) {
+	cmd.Flags().StringVarP(p, "out", "o", *p, usage)
+}
+
+// measureFlag declares -m and --measure. Commas are left alone, since they
+// separate a measure's parameters.
+func measureFlag(cmd *cobra.Command, p *[]string) {
+	cmd.Flags().StringArrayVarP(p, "measure", "m", nil, "a measure `NAME`, such as nDCG@10 or AP(rel=2); may be repeated")
+}
+
+// choiceFlag declares a flag that takes one of the choices, the first by default.
+func choiceFlag[T ~string](cmd *cobra.Command, p *T, name, usage string, choices ...T) {
+	*p = choices[0]
+	value := &choice[T]{chosen: p}
+	for _, c := range choices {
+		value.names = append(value.names, string(c))
+	}
+	cmd.Flags().Var(value, name, usage+": "+prose.Join(value.names, "or"))
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(value.names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+type choice[T ~string] struct {
+	chosen *T
+	names  []string
+}
+
+func (c *choice[T]) String() string { return string(*c.chosen) }
+func (c *choice[T]) Type() string   { return "NAME" }
+
+func (c *choice[T]) Set(name string) error {
+	name = strings.ToLower(name)
+	if !slices.Contains(c.names, name) {
+		return errors.New(prose.Suggest(name, c.names))
+	}
+	*c.chosen = T(name)
+	return nil
+}

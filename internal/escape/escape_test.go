@@ -1,0 +1,45 @@
+package escape
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/assay-eval/assay/internal/testenv"
+)
+
+func TestEscapes(t *testing.T) {
+	tests := []struct {
+		name     string
+		escape   func(string) string
+		in, want string
+	}{
+		{"Terminal", Terminal, "naïve 検索", "naïve 検索"},
+		{"Terminal", Terminal, "a\x1b[2J\tb\n", `a\x1b[2J b `},
+		{"Terminal", Terminal, "a\u202eb\u009b\x9b", `a\u202eb\u009b` + "\ufffd"},
+		{"Lines", Lines, "a\a\nb", "a\\a\nb"},
+		{"Cell", Cell, "=1+1", "'=1+1"},
+		{"Cell", Cell, " @SUM(A1)", "' @SUM(A1)"},
+		{"Cell", Cell, "-2+3", "'-2+3"},
+		{"Cell", Cell, "-2.5", "-2.5"},
+		{"Cell", Cell, "'tis", "'tis"},
+		{"Markdown", Markdown, "bm25_rm3 nDCG@10", "bm25_rm3 nDCG@10"},
+		{"Markdown", Markdown, "a|b <i> [x](y) _z_", `a\|b &lt;i&gt; \[x\](y) \_z\_`},
+		{"Markdown", Markdown, "cc @team", "cc @&#8203;team"},
+		{"LaTeX", LaTeX, `50% a_b \input{x}`, `50\% a\_b \textbackslash{}input\{x\}`},
+	}
+	for _, tt := range tests {
+		if got := tt.escape(tt.in); got != tt.want {
+			t.Errorf("%s(%q) = %q, want %q", tt.name, tt.in, got, tt.want)
+		}
+	}
+}
+
+func TestUncellUndoesCell(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		s := rapid.StringOf(rapid.SampledFrom([]rune("'=+-@ 1a\t"))).Draw(t, "s")
+		if got := Uncell(Cell(s)); got != s {
+			t.Errorf("Uncell(Cell(%q)) = %q", s, got)
+		}
+	})
+}

@@ -1,0 +1,40 @@
+// Package search defines what every system under test has in common, whether
+// it is the embedded index, a set of embeddings or a live engine.
+package search
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/assay-eval/assay"
+)
+
+// A Searcher ranks documents for queries.
+//
+// It takes all the queries at once because every implementation gains from
+// that: the index reads each term's postings once, dense search multiplies
+// matrices, and a live engine batches and overlaps its requests.
+type Searcher interface {
+	// Search yields one Answer of at most depth hits for each query, in any
+	// order. An error ends the sequence and means that the whole search failed.
+	Search(ctx context.Context, queries []assay.Query, depth int) iter.Seq2[Answer, error]
+}
+
+// An Answer is a system's reply to one query. Only a live engine sets the
+// fields after Ranking.
+type Answer struct {
+	Query   string // the query's id
+	Ranking assay.Ranking
+
+	Texts    map[string]Text // what the engine said about each hit, by document id
+	Latency  time.Duration   // of the request that succeeded
+	Unstable bool            // asking again gave another order
+	Err      error           // why this query alone has no ranking
+}
+
+// Text is what a person is shown of a document.
+type Text struct {
+	Title string `json:"title,omitempty"`
+	Body  string `json:"text,omitempty"`
+}

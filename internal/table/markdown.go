@@ -1,0 +1,49 @@
+package table
+
+import (
+	"bufio"
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/escape"
+)
+
+func (t *Table) markdown(w *bufio.Writer) {
+	if t.Title != "" {
+		fmt.Fprintf(w, "**%s**\n\n", escape.Markdown(t.Title))
+	}
+	rule := ""
+	for i, name := range t.Header {
+		fmt.Fprintf(w, "| %s ", escape.Markdown(name))
+		if t.isNumeric(i) {
+			rule += "| ---: "
+		} else {
+			rule += "| --- "
+		}
+	}
+	fmt.Fprintf(w, "|\n%s|\n", rule)
+	for _, row := range t.Rows {
+		for _, cell := range row {
+			text := escape.Markdown(cell.text)
+			if cell.Bold && text != "" {
+				text = "**" + text + "**"
+			}
+			if cell.Tone != Neutral {
+				text += " " + toneMarks[cell.Tone]
+			}
+			fmt.Fprintf(w, "| %s ", text)
+		}
+		w.WriteString("|\n")
+	}
+	for _, note := range t.Notes {
+		fmt.Fprintf(w, "\n%s\n", escape.Markdown(note))
+	}
+}
+
+func (l List) markdown(w *bufio.Writer) {
+	for _, line := range l {
+		if line.Detail {
+			w.WriteString("  ")
+		}
+		fmt.Fprintf(w, "- %s\n", escape.Markdown(line.Text))
+	}
+}
