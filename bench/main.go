@@ -1,0 +1,85 @@
+// Bench times Assay beside its peers, as whole processes on seeded workloads.
+//
+//	go run ./bench [-only REGEXP] [-scale 1,10] [-peers=false]
+//
+// It builds Assay, generates the inputs, installs the peers from conda-forge
+// with micromamba, checks that both sides agree, and prints a Markdown table.
+// Run it from the repository's root on an otherwise idle machine.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/table"
+)
+
+// A workload generates its input, times both sides and adds rows to the result.
+// It returns an error when the two sides disagree.
+type workload struct {
+	name string
+	run  func(*bench) error
+}
+
+var workloads []workload
+
+func register(name string, run func(*bench) error) {
+	workloads = append(workloads, workload{name, run})
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == stopwatchArg {
+		os.Exit(stopwatch(os.Args[2:]))
+	}
+	cache, _ := os.UserCacheDir() // without one, the folder is made here
+	var (
+		only   = flag.String("only", "", "run the workloads whose names match this `regexp`")
+		scales = flag.String("scale", "1,10", "the `multiples` of the usual size to run")
+		peers  = flag.Bool("peers", true, "time the peers too")
+		dir    = flag.String("dir", filepath.Join(cache, "assay-bench"), "`folder` that keeps inputs and peers")
+	)
+	flag.Parse()
+	if err := run(*only, *scales, *dir, *peers); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(only, scales, dir string, peers bool) error {
+	chosen, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	dir, err = filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	b := &bench{dir: dir, withPeers: peers}
+	defer b.cleanUp()
+	if err := b.build(); err != nil {
+		return err
+	}
+	var failures []error
+	for scale := range strings.SplitSeq(scales, ",") {
+		if b.scale, err = strconv.ParseFloat(scale, 64); err != nil {
+			return err
+		}
+		for _, w := range workloads {
+			if !chosen.MatchString(w.name) {
+				continue
+			}
+			log.Printf("%s at %g times its size", w.name, b.scale)
+			if err := w.run(b); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
+			}
+		}
+	}
+	return errors.Join(append(failures, table.Write(os.Stdout, table.Markdown, false, b.table()))...)
+}
