@@ -1,0 +1,85 @@
+package input
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Hash returns the SHA-256 of a file's bytes in hex, as sha256sum prints it.
+// That of a folder covers the name and content of each of its [Files].
+func Hash(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", PathError(path, err)
+	}
+	if !info.IsDir() {
+		return hashFile(path)
+	}
+	names, err := Files(path)
+	if err != nil {
+		return "", err
+	}
+	return HashFiles(path, names)
+}
+
+// HashFiles is [Hash] for some of the [Files] of dir.
+func HashFiles(dir string, names []string) (string, error) {
+	h := sha256.New()
+	for _, name := range names {
+		sum, err := hashFile(filepath.Join(dir, filepath.FromSlash(name)))
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(h, "%s %s\x00", sum, name)
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
+func hashFile(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", PathError(path, err)
+	}
+	defer f.Close()
+	h := sha256.New()
+	if _, err := io.Copy(h, f); err != nil {
+		return "", PathError(path, err)
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
+// Files lists the regular files under dir, by their paths from dir with forward
+// slashes, in the same order on every system. It leaves out hidden files and
+// folders, such as .git, and follows links to files but not to folders.
+func Files(dir string) ([]string, error) {
+	var names []string
+	tree := os.DirFS(dir)
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return PathError(filepath.Join(dir, name), err)
+		}
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && isRegular(tree, name, entry):
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}
+
+func isRegular(tree fs.FS, name string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type().IsRegular()
+	}
+	info, err := fs.Stat(tree, name)
+	return err == nil && info.Mode().IsRegular()
+}
