@@ -1,0 +1,182 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/assay-eval/assay/pool"
+)
+
+// Read returns what the store at path holds, which is nothing when there is no
+// such file. It creates and changes nothing in the store's folder.
+func Read(ctx context.Context, path string) (*Ledger, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return &Ledger{}, nil
+	}
+	s, err := connect(path, "ro")
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	for {
+		v, err := version(ctx, s.db, path)
+		// Rolling back a killed writer and migrating both need to write.
+		needsWrite := resultCode(err) == sqlite3.SQLITE_READONLY || (err == nil && v < len(migrations))
+		if !needsWrite {
+			if err != nil {
+				return nil, s.explain(err)
+			}
+			return s.Ledger(ctx)
+		}
+		if l, err := readCopy(ctx, path); !errors.Is(err, errChanged) {
+			return l, err
+		}
+	}
+}
+
+var errChanged = errors.New("the store changed while it was copied")
+
+// readCopy reads a temporary copy of the store, which may be written to.
+func readCopy(ctx context.Context, path string) (*Ledger, error) {
+	dir, err := os.MkdirTemp("", "assay-store-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	copied := filepath.Join(dir, FileName)
+	if err := copyDatabase(copied, path); err != nil {
+		return nil, err
+	}
+	s, err := connect(copied, "rw")
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	s.path = path
+	if err := s.migrate(ctx); err != nil {
+		return nil, s.explain(err)
+	}
+	return s.Ledger(ctx)
+}
+
+// copyDatabase copies a database and its journal. It holds no lock, so it
+// returns errChanged if a writer came between.
+func copyDatabase(to, from string) error {
+	from, err := filepath.EvalSymlinks(from) // the journal lies beside the real file
+	if err != nil {
+		return err
+	}
+	before, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	for _, suffix := range []string{"-journal", "-wal", ""} {
+		content, err := os.ReadFile(from + suffix)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			err = os.WriteFile(to+suffix, content, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	after, err := os.Stat(from)
+	if err == nil && (after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())) {
+		return errChanged
+	}
+	return err
+}
+
+// Ledger returns what the store holds now.
+func (s *Store) Ledger(ctx context.Context) (*Ledger, error) {
+	l := &Ledger{}
+	if _, err := s.Refresh(ctx, l); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Refresh adds to l what any process has recorded since l was read, and returns
+// the new entries.
+func (s *Store) Refresh(ctx context.Context, l *Ledger) ([]Entry, error) {
+	known := len(l.entries)
+	// A sample is recorded before its entries, so reading it after them misses none.
+	err := s.readEntries(ctx, l)
+	if err == nil {
+		err = s.readSamples(ctx, l)
+	}
+	return l.entries[known:], s.explain(err)
+}
+
+func (s *Store) readEntries(ctx context.Context, l *Ledger) error {
+	var last int64
+	if n := len(l.entries); n > 0 {
+		last = l.entries[n-1].ID
+	}
+	rows, err := s.db.QueryContext(ctx, `SELECT id, `+entryColumns+` FROM entry WHERE id > ? ORDER BY id`, last)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			e              Entry
+			when           string
+			grade          sql.NullFloat64
+			sample, undoes sql.NullInt64
+		)
+		err := rows.Scan(&e.ID, &when, &e.Judge, &e.Kind, &e.Action, &e.Via, &e.Query, &e.Doc,
+			&grade, &e.Label, &e.Note, &e.Seen.Query, &e.Seen.Doc, &sample, &undoes)
+		if err != nil {
+			return err
+		}
+		if e.Time, err = time.Parse(time.RFC3339, when); err != nil {
+			return fmt.Errorf("%s: entry %d: %w", s.path, e.ID, err)
+		}
+		e.Grade, e.Sample, e.Undoes = grade.Float64, sample.Int64, undoes.Int64
+		l.add(e)
+	}
+	return rows.Err()
+}
+
+func (s *Store) readSamples(ctx context.Context, l *Ledger) error {
+	var last int64
+	if n := len(l.samples); n > 0 {
+		last = l.samples[n-1].ID
+	}
+	rows, err := s.db.QueryContext(ctx, `
+		SELECT id, purpose, query, doc FROM sample JOIN sample_pair ON sample = id
+		WHERE id > ? ORDER BY id, query, doc`, last)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var samples []Sample
+	for rows.Next() {
+		var sample Sample
+		var p pool.Pair
+		if err := rows.Scan(&sample.ID, &sample.Purpose, &p.Query, &p.Doc); err != nil {
+			return err
+		}
+		if len(samples) == 0 || samples[len(samples)-1].ID != sample.ID {
+			samples = append(samples, sample)
+		}
+		current := &samples[len(samples)-1]
+		current.Pairs = append(current.Pairs, p)
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	l.samples = append(l.samples, samples...)
+	return nil
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/pool"
+)
+
+// A Store is assay.db, open for writing. Any number of goroutines and processes
+// may use one file at once.
+type Store struct {
+	db   *sql.DB
+	path string // for messages
+}
+
+// Open opens the store at path, creating it or bringing it up to date if need be.
+func Open(ctx context.Context, path string) (*Store, error) {
+	s, err := connect(path, "rwc")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+// connect does not touch the file yet. The mode is one of SQLite's.
+func connect(path, mode string) (*Store, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	name := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), // before a drive letter too
+		RawQuery: url.Values{
+			"mode":    {mode},
+			"_txlock": {"immediate"}, // a writer waits its turn at the start, where it cannot deadlock
+			"_pragma": {
+				"busy_timeout(60000)",
+				"foreign_keys(on)",
+				"synchronous(extra)", // also syncs the folder, where deleting the journal is the commit
+				"fullfsync(on)",      // macOS's plain fsync stops at the drive's cache
+			},
+		}.Encode(),
+	}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // goroutines queue here rather than poll the file's lock
+	return &Store{db: db, path: path}, nil
+}
+
+// Close closes the file. Nothing is waiting to be written.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Append records all of the entries or none. When it returns nil they are on disk.
+func (s *Store) Append(ctx context.Context, entries ...Entry) error {
+	now := time.Now()
+	return s.explain(s.transact(ctx, func(tx *sql.Tx) error {
+		insert, err := tx.PrepareContext(ctx, `INSERT INTO entry (`+entryColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+		if err != nil {
+			return err
+		}
+		defer insert.Close()
+		for _, e := range entries {
+			if e.Time.IsZero() {
+				e.Time = now
+			}
+			_, err := insert.ExecContext(ctx, e.Time.UTC().Format(timeLayout), e.Judge, e.Kind, e.Action, e.Via, e.Query, e.Doc,
+				sql.NullFloat64{Float64: e.Grade, Valid: e.Action.hasGrade()}, e.Label, e.Note, e.Seen.Query, e.Seen.Doc,
+				reference(e.Sample), reference(e.Undoes))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+const (
+	entryColumns = "time, judge, kind, action, via, query, doc, grade, label, note, query_hash, doc_hash, sample, undoes"
+	timeLayout   = "2006-01-02T15:04:05.000Z" // of fixed width, so that it sorts as text
+)
+
+func reference(id int64) sql.NullInt64 { return sql.NullInt64{Int64: id, Valid: id != 0} }
+
+// AddSample records the pool that a biased sample is picked from, and returns
+// the ID for its entries. The same purpose and pairs give the same ID again.
+func (s *Store) AddSample(ctx context.Context, purpose string, pairs []pool.Pair) (id int64, err error) {
+	pairs = slices.Compact(slices.SortedFunc(slices.Values(pairs), pool.Pair.Compare))
+	key := digest(fmt.Sprintf("%q %q", purpose, pairs))
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		err := tx.QueryRowContext(ctx, `SELECT id FROM sample WHERE digest = ?`, key).Scan(&id)
+		if !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		err = tx.QueryRowContext(ctx, `INSERT INTO sample (purpose, digest) VALUES (?, ?) RETURNING id`, purpose, key).Scan(&id)
+		if err != nil {
+			return err
+		}
+		for _, p := range pairs {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO sample_pair VALUES (?, ?, ?)`, id, p.Query, p.Doc); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return id, s.explain(err)
+}
+
+func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback() // after some faults SQLite has done so already
+		return err
+	}
+	return tx.Commit()
+}
+
+// resultCode returns SQLite's primary result code for err, or 0.
+func resultCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// explain turns an error of SQLite's into one with the file and a remedy.
+func (s *Store) explain(err error) error {
+	var msg string
+	switch resultCode(err) {
+	case 0:
+		return err
+	case sqlite3.SQLITE_FULL:
+		msg = "the disk is full; free some space and try again (earlier labels are safe)"
+	case sqlite3.SQLITE_IOERR:
+		msg = "the disk failed or is full; check it and try again (earlier labels are safe)"
+	case sqlite3.SQLITE_BUSY:
+		msg = "another program has kept the file locked for a minute; close it there and try again"
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
+		msg = "cannot open the file or write to it; check the permissions on it and on its folder"
+	case sqlite3.SQLITE_NOTADB:
+		msg = "this is not a store of labels; move it away, and Assay will start a new one"
+	case sqlite3.SQLITE_CORRUPT:
+		msg = "the file is damaged; restore a copy, or save what is left with sqlite3's .recover"
+	default:
+		msg = err.Error()
+	}
+	return &assay.InputError{File: s.path, Msg: msg}
+}
