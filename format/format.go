@@ -1,0 +1,2 @@
+// Package format reads and writes runs and judgments as text.
+package format

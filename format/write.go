@@ -1,0 +1,198 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/prose"
+)
+
+// A Format is a way to write runs or judgments. What is written in one reads
+// back the same; an id that the format cannot hold is an error.
+type Format string
+
+// The formats that can be written.
+const (
+	TREC      Format = "trec"    // "query Q0 doc rank score name", or "query 0 doc grade"
+	MSMARCO   Format = "msmarco" // runs only: query, doc and rank between tabs
+	TSV       Format = "tsv"     // named columns between tabs; for judgments, BEIR's
+	CSV       Format = "csv"     // named columns between commas
+	JSON      Format = "json"    // {"query": {"doc": number}}, as ranx and pytrec_eval have it
+	JSONLines Format = "jsonl"   // one object for each hit or judgment
+	Lists     Format = "lists"   // runs only: {"query": ["doc", …]}, best first
+)
+
+// ForRun returns [TREC] when it can hold every id of run, and else [JSONLines].
+func ForRun(run assay.Run) Format {
+	for query, ranking := range run {
+		if !TREC.holdsQuery(query) {
+			return JSONLines
+		}
+		for _, hit := range ranking {
+			if !isWord(hit.Doc) {
+				return JSONLines
+			}
+		}
+	}
+	return TREC
+}
+
+// ForJudgments returns [TREC] when it can hold every id of j, and else
+// [JSONLines].
+func ForJudgments(j assay.Judgments) Format {
+	for query, grades := range j {
+		for doc := range grades {
+			if !TREC.holdsQuery(query) || !isWord(doc) {
+				return JSONLines
+			}
+		}
+	}
+	return TREC
+}
+
+// holdsQuery is holds for the id that begins a line.
+func (f Format) holdsQuery(id string) bool {
+	if f == TREC || f == MSMARCO {
+		// These would make the line a comment, JSON or a byte-order mark.
+		first, _ := utf8.DecodeRuneInString(id)
+		if strings.ContainsRune("#{[\uFEFF", first) {
+			return false
+		}
+	}
+	return f.holds(id)
+}
+
+// holds reports whether an id reads back from f as it was written.
+func (f Format) holds(id string) bool {
+	switch f {
+	case TREC, MSMARCO:
+		return isWord(id)
+	case TSV, CSV:
+		return id != "" && id == strings.TrimSpace(id) && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
+	}
+	return id != "" && utf8.ValidString(id)
+}
+
+// isWord reports whether id is one field of a line that white space divides.
+func isWord(id string) bool {
+	for i := range len(id) {
+		if c := id[i]; c <= '"' || c >= utf8.RuneSelf {
+			return id[0] != '"' && utf8.ValidString(id) && !strings.ContainsFunc(id, func(r rune) bool { return r < ' ' || unicode.IsSpace(r) })
+		}
+	}
+	return id != ""
+}
+
+func (f Format) cannotHold(id string) error {
+	if !JSONLines.holds(id) {
+		return fmt.Errorf("the id %q is empty or is not UTF-8, so no file can hold it; mend it at its source", prose.Clip(id, 80))
+	}
+	return fmt.Errorf("%s format cannot hold the id %q, which would read back differently; write JSON Lines (.jsonl) instead", f, prose.Clip(id, 80))
+}
+
+// separator returns the byte between the fields of a line.
+func (f Format) separator() byte {
+	switch f {
+	case TREC:
+		return ' '
+	case CSV:
+		return ','
+	}
+	return '\t'
+}
+
+// appendID appends an id that f holds, quoted as f needs.
+func (f Format) appendID(b []byte, id string) []byte {
+	switch f {
+	case TREC, MSMARCO:
+		return append(b, id...)
+	case TSV, CSV:
+		id = escape.Cell(id)
+		if !strings.ContainsAny(id, `",;|`) && id[0] != '#' {
+			return append(b, id...)
+		}
+		return append(append(append(b, '"'), strings.ReplaceAll(id, `"`, `""`)...), '"')
+	}
+	return appendJSONString(b, id)
+}
+
+// appendJSONString appends s, which is valid UTF-8.
+func appendJSONString(b []byte, s string) []byte {
+	b = append(b, '"')
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '"' || c == '\\':
+			b = append(b, '\\', c)
+		case c < ' ':
+			b = fmt.Appendf(b, `\u%04x`, c)
+		default:
+			b = append(b, c)
+		}
+	}
+	return append(b, '"')
+}
+
+// appendNumber appends the shortest decimal that reads back as x.
+func appendNumber(b []byte, x float64) []byte {
+	if abs := math.Abs(x); abs != 0 && (abs < 1e-6 || abs >= 1e21) {
+		return strconv.AppendFloat(b, x, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(b, x, 'f', -1, 64)
+}
+
+func isFinite(x float64) bool { return x-x == 0 } //nolint:staticcheck,gocritic // not so for NaN and infinity
+
+// A frame is the text around the queries of a file.
+type frame struct{ head, between, tail string }
+
+var jsonFrame = frame{head: "{\n", between: ",\n", tail: "\n}\n"}
+
+// writeQueries writes what appendQuery gives for each query, in order. It
+// formats on every core; size says about how many lines a query makes.
+func (fr frame) writeQueries(w io.Writer, queries []string, size func(query string) int, appendQuery func(b []byte, query string) ([]byte, error)) error {
+	const linesPerPart = 8192
+	type part struct {
+		from, to int
+		text     []byte
+		err      error
+	}
+	if _, err := io.WriteString(w, fr.head); err != nil {
+		return err
+	}
+	next := 0
+	take := func(p *part) bool {
+		p.from = next
+		for lines := 0; lines < linesPerPart && next < len(queries); next++ {
+			lines += 1 + size(queries[next])
+		}
+		p.to = next
+		return p.from < p.to
+	}
+	fill := func(p *part) {
+		p.text, p.err = p.text[:0], nil
+		for i := p.from; i < p.to && p.err == nil; i++ {
+			if i > 0 {
+				p.text = append(p.text, fr.between...)
+			}
+			p.text, p.err = appendQuery(p.text, queries[i])
+		}
+	}
+	err := inOrder(take, fill, func(p *part) error {
+		if p.err != nil {
+			return p.err
+		}
+		_, err := w.Write(p.text)
+		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(w, fr.tail)
+	}
+	return err
+}
