@@ -1,0 +1,151 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/stats"
+)
+
+// maxScore keeps the sums of squared differences finite.
+const maxScore = 1e100
+
+// A sample is two systems' scores, paired by query.
+type sample struct {
+	Pair
+	measure      Measure
+	queries      []string  // in byte order, so that a seed always meets the same differences
+	d            []float64 // run minus baseline
+	above, below int       // how many of d are above and below zero
+	flips        *Flips
+	interval     Interval     // a test may replace the t interval with its own
+	tukey        stats.Result // worked out for all the systems at once
+	warnings     []string
+}
+
+func newSample(m Measure, p Pair, queries []string, alpha float64) (*sample, error) {
+	s := &sample{Pair: p, measure: m, queries: queries}
+	if len(queries) == 0 {
+		return nil, fmt.Errorf("there is no query to compare %s and %s on: the first has %s, and the second %s; check that the ids match",
+			p.Baseline.Name, p.Run.Name, p.Baseline.someQueries(), p.Run.someQueries())
+	}
+	for _, system := range []System{p.Baseline, p.Run} {
+		if err := s.admit(system); err != nil {
+			return nil, err
+		}
+	}
+	s.d = stats.Differences(p.Baseline.values(queries), p.Run.values(queries))
+	for _, x := range s.d {
+		switch {
+		case x > 0:
+			s.above++
+		case x < 0:
+			s.below++
+		}
+	}
+	s.interval.Low, s.interval.High = stats.TInterval(s.d, alpha)
+	s.flips = s.countFlips()
+	return s, nil
+}
+
+// admit checks a system's scores, and names those that have no partner.
+func (s *sample) admit(system System) error {
+	for _, q := range s.queries {
+		if v := system.Scores[q]; !(math.Abs(v) <= maxScore) {
+			return fmt.Errorf("%s scores %v on %q; scores must be numbers within ±%g", system.Name, v, q, maxScore)
+		}
+	}
+	if len(system.Scores) > len(s.queries) {
+		unpaired := slices.DeleteFunc(system.queries(), func(q string) bool {
+			_, paired := slices.BinarySearch(s.queries, q)
+			return paired
+		})
+		s.warn("left out %s of %s with no partner: %s", prose.Count(len(unpaired), "id"), system.Name, prose.Some(unpaired))
+	}
+	return nil
+}
+
+func (s *sample) warn(format string, args ...any) {
+	s.warnings = append(s.warnings, s.Run.Name+" against "+s.Baseline.Name+": "+fmt.Sprintf(format, args...))
+}
+
+// countFlips returns nil when nothing says which queries are right.
+func (s *sample) countFlips() *Flips {
+	before, after := s.Baseline.Right, s.Run.Right
+	if before == nil || after == nil {
+		before, after = s.Baseline.outcomes(s.measure), s.Run.outcomes(s.measure)
+	}
+	if before == nil || after == nil {
+		return nil
+	}
+	var f Flips
+	for _, q := range s.queries {
+		switch {
+		case after[q] && !before[q]:
+			f.WrongToRight++
+		case before[q] && !after[q]:
+			f.RightToWrong++
+		}
+	}
+	f.Ratio = ratio(float64(f.WrongToRight), float64(f.RightToWrong))
+	return &f
+}
+
+// flipsAsScores returns the flips in the direction of higher and of lower
+// scores, so that an alternative means the same under every test.
+func (s *sample) flipsAsScores() (above, below int) {
+	if s.measure.LowerIsBetter {
+		return s.flips.RightToWrong, s.flips.WrongToRight
+	}
+	return s.flips.WrongToRight, s.flips.RightToWrong
+}
+
+// outcomes reads the scores as right and wrong, if each is 0 or 1.
+func (s System) outcomes(m Measure) map[string]bool {
+	right := map[string]bool{}
+	for q, v := range s.Scores {
+		if v != 0 && v != 1 {
+			return nil
+		}
+		right[q] = (v == 1) != m.LowerIsBetter
+	}
+	return right
+}
+
+func (s System) queries() []string { return slices.Sorted(maps.Keys(s.Scores)) }
+
+func (s System) someQueries() string {
+	if len(s.Scores) == 0 {
+		return "none"
+	}
+	return prose.Some(s.queries())
+}
+
+func (s System) values(queries []string) []float64 {
+	values := make([]float64, len(queries))
+	for i, q := range queries {
+		values[i] = s.Scores[q]
+	}
+	return values
+}
+
+func (s System) mean(queries []string) float64 {
+	total := 0.0
+	for _, q := range queries {
+		total += s.Scores[q]
+	}
+	return total / float64(len(queries))
+}
+
+// shared returns the queries that all the systems have, in byte order.
+func shared(systems ...System) []string {
+	return slices.DeleteFunc(systems[0].queries(), func(q string) bool {
+		return slices.ContainsFunc(systems[1:], func(s System) bool {
+			_, ok := s.Scores[q]
+			return !ok
+		})
+	})
+}
