@@ -11,11 +11,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/fuse"
 	"github.com/assay-eval/assay/internal/draw"
 )
 
@@ -82,16 +83,25 @@ func Build(runs []assay.Run, o Options) (*Pool, error) {
 	case o.Depth == 0 && o.Budget == 0:
 		return nil, errors.New("a pool needs a limit; give a depth or a budget")
 	}
-	p := &Pool{Runs: make([]Contribution, len(runs))}
+	if len(runs) == 0 {
+		return &Pool{Pairs: []Pair{}}, nil
+	}
+	runs = cut(runs, o.Depth)
+	union, err := fuse.Runs(runs, fuse.Options{Method: fuse.RRF})
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{Runs: contributions(runs, o.Judged)}
 	var open []candidate
-	for _, query := range queries(runs) {
-		for _, c := range p.unite(runs, query, o) {
-			if !c.judged {
-				c.lot = draw.Uniform(o.Seed, query, c.Doc)
-				open = append(open, c)
+	for query, ranking := range union {
+		p.Size += len(ranking)
+		for place, hit := range ranking {
+			if _, judged := o.Judged[query][hit.Doc]; !judged {
+				open = append(open, candidate{Pair{query, hit.Doc}, place, hit.Score, draw.Uniform(o.Seed, query, hit.Doc)})
 			}
 		}
 	}
+	p.Judged = p.Size - len(open)
 	if o.Budget > 0 && len(open) > o.Budget {
 		slices.SortFunc(open, func(a, b candidate) int {
 			return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(b.fused, a.fused), byLot(a, b))
@@ -106,17 +116,13 @@ func Build(runs []assay.Run, o Options) (*Pool, error) {
 	return p, nil
 }
 
-// A candidate is a pair of the union.
+// A candidate is an unjudged pair of the union.
 type candidate struct {
 	Pair
-	judged bool
-	run    int     // the only run that pooled it, or shared
-	fused  float64 // its score under reciprocal rank fusion
-	place  int     // its position in the query by that score, judged pairs included
-	lot    float64 // its position in the shuffle
+	place int     // in its query's fused ranking, judged pairs included
+	fused float64 // its score there
+	lot   float64 // its position in the shuffle
 }
-
-const shared = -1
 
 func byLot(a, b candidate) int {
 	if a.lot == b.lot {
@@ -125,60 +131,59 @@ func byLot(a, b candidate) int {
 	return cmp.Compare(a.lot, b.lot)
 }
 
-func queries(runs []assay.Run) []string {
-	seen := map[string]bool{}
+// cut returns the top depth hits of every ranking, or the runs themselves for 0.
+func cut(runs []assay.Run, depth int) []assay.Run {
+	if depth == 0 {
+		return runs
+	}
+	tops := make([]assay.Run, len(runs))
+	for i, run := range runs {
+		tops[i] = make(assay.Run, len(run))
+		for query, ranking := range run {
+			tops[i][query] = ranking.Top(depth)
+		}
+	}
+	return tops
+}
+
+func contributions(runs []assay.Run, judged assay.Judgments) []Contribution {
+	holders := map[Pair]int{}
 	for _, run := range runs {
-		for query := range run {
-			seen[query] = true
+		for p := range pairs(run) {
+			holders[p]++
 		}
 	}
-	return slices.Sorted(maps.Keys(seen))
+	counts := make([]Contribution, len(runs))
+	for i, run := range runs {
+		for p := range pairs(run) {
+			_, isJudged := judged[p.Query][p.Doc]
+			counts[i].add(!isJudged, holders[p] == 1)
+		}
+	}
+	return counts
 }
 
-// unite returns the union for one query, and adds it to p's counts.
-func (p *Pool) unite(runs []assay.Run, query string, o Options) []candidate {
-	var union []candidate
-	index := map[string]int{}
-	for r, run := range runs {
-		ranking := run[query]
-		if o.Depth > 0 {
-			ranking = ranking.Top(o.Depth)
-		}
-		for rank, hit := range ranking {
-			i, seen := index[hit.Doc]
-			if seen {
-				union[i].run = shared
-			} else {
-				i = len(union)
-				index[hit.Doc] = i
-				_, judged := o.Judged[query][hit.Doc]
-				union = append(union, candidate{Pair: Pair{query, hit.Doc}, judged: judged, run: r})
-			}
-			union[i].fused += 1 / float64(61+rank)
-			p.Runs[r].Pairs++
-			if !union[i].judged {
-				p.Runs[r].Unjudged++
-			}
-		}
+func (c *Contribution) add(unjudged, unique bool) {
+	c.Pairs++
+	if unjudged {
+		c.Unjudged++
 	}
-	slices.SortFunc(union, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.fused, a.fused), b.Compare(a.Pair)) })
-	for i := range union {
-		union[i].place = i
-		p.count(union[i])
+	if unique {
+		c.Unique++
 	}
-	return union
+	if unjudged && unique {
+		c.UniqueUnjudged++
+	}
 }
 
-func (p *Pool) count(c candidate) {
-	p.Size++
-	if c.judged {
-		p.Judged++
-	}
-	if c.run == shared {
-		return
-	}
-	p.Runs[c.run].Unique++
-	if !c.judged {
-		p.Runs[c.run].UniqueUnjudged++
+func pairs(run assay.Run) iter.Seq[Pair] {
+	return func(yield func(Pair) bool) {
+		for query, ranking := range run {
+			for _, hit := range ranking {
+				if !yield(Pair{query, hit.Doc}) {
+					return
+				}
+			}
+		}
 	}
 }
