@@ -1,0 +1,115 @@
+// Package results defines results.json, and fills it in from runs and judgments.
+//
+// The same document, with parts left out, is what "assay eval" and "assay
+// compare" print and what the dashboard is drawn from. Users keep these files
+// and hold later work against them, so a key is never removed or given another
+// meaning.
+package results
+
+import (
+	"time"
+
+	"github.com/assay-eval/assay/internal/search"
+)
+
+// Version is the "version" of the documents that this package writes.
+const Version = 1
+
+// Results is everything that one evaluation found.
+type Results struct {
+	Version  int      `json:"version"`
+	Warnings []string `json:"warnings"`
+
+	Convention string   `json:"convention,omitempty"`
+	Rel        float64  `json:"rel,omitempty"`      // the lowest relevant grade, when the user set it
+	Measures   []string `json:"measures,omitempty"` // canonical names, in the order asked for
+
+	// A nil list is left out, and an empty one is written.
+	Runs        []Run        `json:"runs,omitzero"`
+	Comparisons []Comparison `json:"comparisons,omitzero"`
+	Preferences []Preference `json:"preferences,omitempty"`
+	Vectors     []Vectors    `json:"vectors,omitzero"`
+	Gates       []Gate       `json:"gates,omitzero"`
+
+	Provenance
+
+	Judgments *Judgments             `json:"judgments,omitempty"`
+	Queries   map[string]Query       `json:"queries,omitempty"`
+	Documents map[string]search.Text `json:"documents,omitempty"` // excerpts of ranked documents
+	History   []Point                `json:"history,omitempty"`   // oldest first, ending with these results
+}
+
+// Run returns the run with the given name, or nil.
+func (r *Results) Run(name string) *Run {
+	for i := range r.Runs {
+		if r.Runs[i].Name == name {
+			return &r.Runs[i]
+		}
+	}
+	return nil
+}
+
+// Provenance says how to make the results again.
+type Provenance struct {
+	Title   string    `json:"title,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+	Command []string  `json:"command,omitempty"`
+	Commit  string    `json:"commit,omitempty"` // of the git repository that holds the experiment
+	Inputs  []Input   `json:"inputs,omitempty"`
+}
+
+// An Input is a file or folder that the results were made from.
+type Input struct {
+	Role   string `json:"role"`
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// The roles of inputs.
+const (
+	RoleConfig    = "config"
+	RoleCorpus    = "corpus"
+	RoleQueries   = "queries"
+	RoleJudgments = "judgments"
+	RoleRun       = "run"
+	RoleVectors   = "vectors"
+)
+
+// A Query is what is known of a query apart from its scores.
+type Query struct {
+	Text  string `json:"text,omitempty"`
+	Class string `json:"class,omitempty"`
+
+	// Grades holds the judged documents in any run's Top, and the best of the
+	// other relevant ones.
+	Grades   map[string]float64 `json:"grades,omitempty"`
+	Relevant int                `json:"relevant,omitempty"` // all known relevant documents
+}
+
+// Judgments describes the labels behind the scores.
+type Judgments struct {
+	// SHA256 is a hash of the grades themselves, whatever files they came from.
+	SHA256   string  `json:"sha256"`
+	Queries  int     `json:"queries"`
+	Pairs    int     `json:"pairs"`
+	Labelled bool    `json:"five_labels"`
+	Relevant float64 `json:"relevant_from"` // the lowest relevant grade
+	Grades   []Tally `json:"grades"`        // best first
+
+	ModelLabelled float64     `json:"model_labelled"` // share of the pairs
+	Agreement     []Agreement `json:"agreement,omitempty"`
+}
+
+// A Tally counts the pairs that have one grade.
+type Tally struct {
+	Grade float64 `json:"grade"`
+	Pairs int     `json:"pairs"`
+}
+
+// Agreement is Cohen's kappa of two judges on the N pairs that both labelled.
+type Agreement struct {
+	A     string   `json:"a"`
+	B     string   `json:"b"`
+	N     int      `json:"n"`
+	Kappa *float64 `json:"kappa"`
+}

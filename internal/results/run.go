@@ -1,0 +1,55 @@
+package results
+
+import "github.com/assay-eval/assay"
+
+// A Run is one system's scores. Measures are keyed by their canonical names.
+type Run struct {
+	Name     string                        `json:"name"`
+	Queries  int                           `json:"queries"`
+	Mean     map[string]float64            `json:"mean"`
+	PerQuery map[string]map[string]float64 `json:"per_query"` // by query, then measure
+	ByClass  map[string]Class              `json:"by_class,omitempty"`
+
+	// The rest is there only when the Scorer was asked for detail.
+
+	// FirstRight is the rank of each query's first relevant document, or 0.
+	FirstRight map[string]int      `json:"first_right,omitempty"`
+	Top        map[string][]string `json:"top,omitempty"` // each query's first TopDepth documents
+	Curves     *Curves             `json:"curves,omitempty"`
+
+	// Head is each query's ranking down to the deepest cutoff of the measures,
+	// within TopDepth and headDepth.
+	Head assay.Run `json:"-"`
+
+	// Only a live system has these.
+	Latency  *Latency `json:"latency,omitempty"`
+	Failed   []string `json:"failed,omitempty"`   // queries without an answer, scored 0
+	Unstable []string `json:"unstable,omitempty"` // queries whose ranking changed when repeated
+}
+
+// How much of each ranking is kept.
+const (
+	TopDepth  = 10
+	headDepth = 100
+)
+
+// A Class is a run's means over one class of queries.
+type Class struct {
+	Queries int                `json:"queries"`
+	Mean    map[string]float64 `json:"mean"`
+}
+
+// Latency is the time that a live system took to answer, in milliseconds.
+type Latency struct {
+	P50 float64 `json:"p50_ms"`
+	P95 float64 `json:"p95_ms"`
+}
+
+// Curves are a run's means along a parameter.
+type Curves struct {
+	// Precision is interpolated precision at recall 0, 0.1, … 1.
+	Precision []float64 `json:"precision_at_recall,omitempty"`
+
+	Cutoffs  []int                `json:"cutoffs"`
+	ByCutoff map[string][]float64 `json:"by_cutoff"` // by a measure's name without a cutoff
+}
