@@ -42,15 +42,21 @@ type File struct {
 	size    int64         // of disk
 	raw     *bufio.Reader // the decompressed content
 	decoder *decoder
-	text    *bufio.Reader // of decoder
+	text    *bufio.Reader             // of decoder
+	again   func() (io.Reader, error) // the source from its start; nil unless rewindable
 	closers []io.Closer
 }
 
 // Open opens the file at path, or o.Stdin when path is "-". Every error of the
 // File, as of Open, is an [*assay.InputError].
-func Open(path string, o Options) (*File, error) {
+func Open(path string, o Options) (*File, error) { return open(path, o, false) }
+
+func open(path string, o Options, rewindable bool) (*File, error) {
 	f := &File{Name: path, options: o}
 	src, err := f.openSource(path)
+	if err == nil && rewindable {
+		src, err = f.keep(src)
+	}
 	if err == nil {
 		err = f.detect(src)
 	}

@@ -1,0 +1,98 @@
+package record
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// dialects are in order of preference. The semicolon comes before the comma
+// because its files have decimal commas in every row.
+var dialects = []struct {
+	separator byte
+	format    string
+}{{'\t', TSV}, {';', Semicolons}, {',', CSV}, {'|', Bars}}
+
+// newDelimitedReader picks the separator that makes the best table of the first
+// lines, unless Excel's "sep=;" line names it.
+func newDelimitedReader(lines *Lines, o Options) (Reader, error) {
+	first, _ := lines.peek(0)
+	hint, hinted := strings.CutPrefix(strings.Trim(first, `" `), "sep=")
+	if hinted = hinted && len(hint) == 1; hinted {
+		lines.Next()
+	}
+	size := 0
+	for i := 0; i < 2000 && size < 16*bufferSize; i++ {
+		line, _ := lines.peek(i)
+		size += len(line)
+	}
+
+	s, format, best := &splitter{lines: lines, separator: noSeparator, options: o}, OneColumn, 0.0
+	for _, d := range dialects {
+		if hinted && hint[0] == d.separator {
+			s.separator, format = d.separator, d.format
+			break
+		}
+		if fit := fitOf(lines.ahead, d.separator, o.Known); fit > best {
+			s.separator, format, best = d.separator, d.format, fit
+		}
+	}
+	return newGrid(s.next, format, o, true)
+}
+
+// fitOf scores a separator by the known names in the header that it gives, and
+// then by the share of rows that have the table's width. Zero means no table.
+func fitOf(lines []string, separator byte, known []string) float64 {
+	trial := splitter{lines: &Lines{ahead: slices.Clone(lines), err: io.EOF}, separator: separator}
+	sample, _ := readSample(trial.next) // the last row may be cut short
+	layout := layoutOf(sample, known)
+	if layout.width < 2 {
+		return 0
+	}
+	rows, fitting := 0, 0
+	for _, r := range sample[layout.start:] {
+		if r.remark == Data && r.filled() > 0 {
+			rows++
+			if len(r.Cells) >= layout.width && r.used() <= layout.width {
+				fitting++
+			}
+		}
+	}
+	share := float64(fitting) / float64(max(rows, 1))
+	if layout.names == 0 && share <= 0.5 {
+		return 0
+	}
+	if separator == '\t' && share > 0.5 {
+		share++ // prose has commas, but no tabs
+	}
+	return float64(3*layout.names) + share
+}
+
+// sampleRows is how many rows that are not blank show a table's layout.
+const sampleRows = 64
+
+// readSample returns the first rows, with one blank row for each run of them.
+func readSample(next Source) (sample []sampleRow, err error) {
+	size := 0
+	for n := 0; n < sampleRows && size < 64*bufferSize; {
+		var r sampleRow
+		if r.remark, err = next(&r.Row); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return sample, err
+		}
+		isBlank := r.filled() == 0
+		if isBlank && (len(sample) == 0 || sample[len(sample)-1].filled() == 0) {
+			continue
+		}
+		sample = append(sample, r)
+		if !isBlank && r.remark != Comment {
+			n++
+		}
+		for _, c := range r.Cells {
+			size += len(c.Text) + 16
+		}
+	}
+	return sample, nil
+}
