@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/measure"
+)
+
+// scoring holds the flags that decide what a run scores.
+type scoring struct {
+	names      []string
+	convention string
+	rel        threshold
+}
+
+// scoringFlags declares -m, --convention and --rel.
+func scoringFlags(cmd *cobra.Command) *scoring {
+	s := &scoring{}
+	measureFlag(cmd, &s.names)
+	var conventions []string
+	for _, c := range measure.Conventions() {
+		conventions = append(conventions, c.String())
+	}
+	choiceFlag(cmd, &s.convention, "convention", "whose rules to score by", conventions...)
+	cmd.Flags().Var(&s.rel, "rel", "the lowest grade that is relevant (default 1)")
+	return s
+}
+
+// measures returns the measures that -m names, each once, or else fallback.
+func (s *scoring) measures(fallback ...measure.Measure) ([]measure.Measure, error) {
+	if len(s.names) == 0 {
+		return fallback, nil
+	}
+	return measure.ParseAll(s.names...)
+}
+
+// options returns what --convention and --rel ask for.
+func (s *scoring) options() measure.Options {
+	convention, _ := measure.ParseConvention(s.convention) // the flag takes no other name
+	return measure.Options{Convention: convention, Rel: float64(s.rel)}
+}
+
+// A threshold is the value of --rel, or 0 when it is not given.
+type threshold float64
+
+func (t *threshold) String() string { return strconv.FormatFloat(float64(*t), 'f', -1, 64) }
+func (t *threshold) Type() string   { return "GRADE" }
+
+func (t *threshold) Set(text string) error {
+	grade, err := strconv.ParseFloat(text, 64)
+	if label, notLabel := assay.ParseLabel(text); notLabel == nil {
+		grade, err = label.Grade(), nil
+	}
+	if valid := err == nil && grade > 0 && !math.IsInf(grade, 0); !valid {
+		return errors.New("use a grade above 0, or a label that has one; a single measure can count grade 0 too, as in AP(rel=0)")
+	}
+	*t = threshold(grade)
+	return nil
+}

@@ -1,0 +1,208 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/ranked"
+)
+
+// A Result is the scores of one run. Measures are keyed by their canonical name.
+type Result struct {
+	// Mean holds each measure's [Measure.Aggregate] over the queries of PerQuery.
+	Mean map[string]float64
+
+	// PerQuery holds the value by query, and then by measure.
+	PerQuery map[string]map[string]float64
+
+	// FirstRelevant holds the rank of each query's first relevant document, and
+	// lacks the queries that found none.
+	FirstRelevant map[string]int
+
+	// Warnings are the reasons to doubt the scores, a sentence each.
+	Warnings []string
+}
+
+// An Evaluator scores one run a query at a time. It keeps no ranking, so a run
+// of any length can stream through it. It is not safe for concurrent use, but
+// any number of Evaluators may share the same judgments.
+type Evaluator struct {
+	judgments assay.Judgments
+	queries   []string // those with a judgment, in byte order
+	rules     rules
+	scorers   []*scorer
+	joiner    ranked.Joiner
+
+	outcomes map[string]outcome // of the judged queries added
+	unjudged map[string]bool    // the other queries added
+}
+
+// An outcome is what remains of one query's ranking.
+type outcome struct {
+	spans    []span // by scorer
+	returned int
+	first    int  // the rank of the first relevant hit, or 0
+	matched  bool // some hit is judged
+	self     bool // the query retrieved itself
+	top      string
+	nearMiss nearMiss
+}
+
+// NewEvaluator returns an Evaluator of the given measures. The judgments must
+// not change while it is in use.
+func NewEvaluator(j assay.Judgments, ms []Measure, o Options) (*Evaluator, error) {
+	r, err := o.rules()
+	if err != nil {
+		return nil, err
+	}
+	if len(ms) == 0 {
+		return nil, errors.New("there is no measure to compute; name one, such as nDCG@10")
+	}
+	if slices.Contains(ms, Measure{}) {
+		return nil, errZeroMeasure
+	}
+	queries, err := judgedQueries(j)
+	if err != nil {
+		return nil, err
+	}
+	return newEvaluator(j, queries, ms, r), nil
+}
+
+func newEvaluator(j assay.Judgments, queries []string, ms []Measure, r rules) *Evaluator {
+	e := &Evaluator{
+		judgments: j, queries: queries, rules: r,
+		joiner: ranked.Joiner{
+			Float32: r.float32, DropSelf: r.dropSelf, WholeGrades: r.wholeGrades, NegativeUnjudged: r.negativeUnjudged,
+		},
+		outcomes: make(map[string]outcome, len(queries)),
+		unjudged: map[string]bool{},
+	}
+	for i, m := range ms {
+		if !slices.Contains(ms[:i], m) {
+			e.scorers = append(e.scorers, newScorer(m, r))
+		}
+	}
+	return e
+}
+
+func judgedQueries(j assay.Judgments) ([]string, error) {
+	queries := slices.DeleteFunc(j.Queries(), func(q string) bool { return len(j[q]) == 0 })
+	if len(queries) == 0 {
+		return nil, errors.New("there are no judgments to score against; judge at least one document")
+	}
+	for _, query := range queries {
+		for doc, grade := range j[query] {
+			if math.IsNaN(grade) || math.IsInf(grade, 0) {
+				return nil, fmt.Errorf("the grade of %q for query %q is %v; use a finite number", doc, query, grade)
+			}
+		}
+	}
+	return queries, nil
+}
+
+// Add scores a query's ranking, in place of any added for it before. For speed
+// it trusts r to be what an [assay.Ranking] must be: in order, with each
+// document once. The caller may reuse r and its ids once Add returns.
+func (e *Evaluator) Add(query string, r assay.Ranking) {
+	query = strings.Clone(query)
+	if len(e.judgments[query]) == 0 {
+		e.unjudged[query] = true
+		return
+	}
+	e.outcomes[query] = e.score(query, r)
+}
+
+func (e *Evaluator) score(query string, r assay.Ranking) outcome {
+	grades := e.judgments[query]
+	l, self := e.joiner.Join(query, r, grades)
+	_, selfJudged := grades[query]
+	o := outcome{
+		spans: make([]span, len(e.scorers)), returned: len(r),
+		matched: len(l.Hits) > 0, self: self > 0 && !selfJudged,
+	}
+	for i, s := range e.scorers {
+		o.spans[i] = s.span(l)
+	}
+	if i := slices.IndexFunc(l.Hits, func(h ranked.Hit) bool { return h.Grade >= e.rules.rel }); i >= 0 {
+		o.first = l.Hits[i].Rank
+	}
+	if !o.matched && len(r) > 0 {
+		o.top = strings.Clone(r[0].Doc)
+	}
+	if len(l.Hits) < len(grades) {
+		o.nearMiss = findNearMiss(r, grades)
+	}
+	return o
+}
+
+// Result returns the scores of the rankings added so far. It is an error if
+// none of them is for a judged query.
+func (e *Evaluator) Result() (*Result, error) {
+	queries, outcomes, err := e.scored()
+	if err != nil {
+		return nil, err
+	}
+	res := &Result{
+		Mean:          e.means(outcomes, func(_ *scorer, s span) float64 { return s.value }),
+		PerQuery:      make(map[string]map[string]float64, len(queries)),
+		FirstRelevant: make(map[string]int, len(queries)),
+		Warnings:      e.warnings(queries, outcomes),
+	}
+	names := make([]string, len(e.scorers))
+	for i, s := range e.scorers {
+		names[i] = s.String()
+		if mean := res.Mean[names[i]]; math.IsNaN(mean) || math.IsInf(mean, 0) {
+			return nil, fmt.Errorf("the gains of %v are too large to add up; use smaller grades, or dcg='log2'", s)
+		}
+	}
+	for i, query := range queries {
+		values := make(map[string]float64, len(names))
+		for m, s := range outcomes[i].spans {
+			values[names[m]] = s.value
+		}
+		res.PerQuery[query] = values
+		if first := outcomes[i].first; first > 0 {
+			res.FirstRelevant[query] = first
+		}
+	}
+	return res, nil
+}
+
+// scored returns the queries that count, in byte order, and their outcomes.
+func (e *Evaluator) scored() (queries []string, outcomes []outcome, err error) {
+	if len(e.outcomes) == 0 {
+		return nil, nil, e.noQueryInCommon()
+	}
+	outcomes = make([]outcome, 0, len(e.queries))
+	for _, query := range e.queries {
+		o, added := e.outcomes[query]
+		if o.returned == 0 && e.rules.skipMissing {
+			continue
+		}
+		if !added {
+			o = e.score(query, nil)
+		}
+		queries, outcomes = append(queries, query), append(outcomes, o)
+	}
+	if len(queries) == 0 {
+		return nil, nil, errors.New("no judged query has results, and this convention leaves such queries out; use the default convention to score them 0")
+	}
+	return queries, outcomes, nil
+}
+
+// means aggregates one value of each query's span, for every measure.
+func (e *Evaluator) means(outcomes []outcome, pick func(*scorer, span) float64) map[string]float64 {
+	means := make(map[string]float64, len(e.scorers))
+	values := make([]float64, len(outcomes))
+	for m, s := range e.scorers {
+		for i := range outcomes {
+			values[i] = pick(s, outcomes[i].spans[m])
+		}
+		means[s.String()] = s.Aggregate(values)
+	}
+	return means
+}
