@@ -1,0 +1,70 @@
+package results
+
+import (
+	"fmt"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/measure"
+)
+
+// What the curves are drawn from.
+var (
+	curveFamilies = []string{"nDCG", "P", "R"}
+	curveCutoffs  = []int{1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000}
+)
+
+const recallSteps = 10
+
+// A curveScorer makes a run's Curves. It has an evaluator of its own so that the
+// user is not warned about measures that were never asked for.
+type curveScorer struct {
+	evaluator *measure.Evaluator
+	measures  []measure.Measure // the recall levels, then each family at each cutoff
+	deepest   int               // length of the longest ranking
+}
+
+func newCurveScorer(j assay.Judgments, o measure.Options) (*curveScorer, error) {
+	var names []string
+	for step := range recallSteps + 1 {
+		names = append(names, fmt.Sprintf("IPrec@%.1f", float64(step)/recallSteps))
+	}
+	for _, family := range curveFamilies {
+		for _, k := range curveCutoffs {
+			names = append(names, fmt.Sprintf("%s@%d", family, k))
+		}
+	}
+	measures, err := measure.ParseAll(names...)
+	if err != nil {
+		return nil, err
+	}
+	evaluator, err := measure.NewEvaluator(j, measures, o)
+	return &curveScorer{evaluator: evaluator, measures: measures}, err
+}
+
+func (c *curveScorer) add(query string, r assay.Ranking) {
+	c.evaluator.Add(query, r)
+	c.deepest = max(c.deepest, len(r))
+}
+
+func (c *curveScorer) result() (*Curves, error) {
+	scores, err := c.evaluator.Result()
+	if err != nil {
+		return nil, err
+	}
+	curves := &Curves{ByCutoff: map[string][]float64{}}
+	last := max(c.deepest, TopDepth)
+	for _, k := range curveCutoffs {
+		if k <= last {
+			curves.Cutoffs = append(curves.Cutoffs, k)
+		}
+	}
+	for i, m := range c.measures {
+		mean := scores.Mean[m.String()]
+		if i <= recallSteps {
+			curves.Precision = append(curves.Precision, mean)
+		} else if m.Cutoff() <= last {
+			curves.ByCutoff[m.Family()] = append(curves.ByCutoff[m.Family()], mean)
+		}
+	}
+	return curves, nil
+}
