@@ -36,11 +36,7 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 	var disputed, replaced []pool.Pair
 	sampled := map[int64][]Entry{}
 	for _, j := range l.Judgments() {
-		filed, inFiles := files[j.Query][j.Doc]
-		// A command is asked only about unjudged pairs, so a file that has its grade
-		// is an export, and the label is still the model's.
-		exported := j.Via == ViaCommand && filed == j.Grade
-		if inFiles && j.Kind == Model && !exported {
+		if j.YieldsTo(files) {
 			continue
 		}
 		m.Grades.Set(j.Query, j.Doc, j.Grade)
@@ -53,7 +49,7 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 		if j.Disputed() {
 			disputed = append(disputed, j.Pair)
 		}
-		if inFiles && filed != j.Grade {
+		if filed, ok := files[j.Query][j.Doc]; ok && filed != j.Grade {
 			replaced = append(replaced, j.Pair)
 		}
 		// The first label says how the pair came to be judged, whoever judged it next.
@@ -75,6 +71,15 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 	slices.SortFunc(m.Unfinished, pool.Pair.Compare)
 	m.Unfinished = slices.Compact(m.Unfinished)
 	return m
+}
+
+// YieldsTo reports whether a grade in the files counts in place of j, as it does
+// when j is a model's. But a command is asked only about unjudged pairs, so files
+// that have its very grade are an export, and the label is still the model's.
+func (j Judgment) YieldsTo(files assay.Judgments) bool {
+	filed, ok := files[j.Query][j.Doc]
+	exported := j.Via == ViaCommand && filed == j.Grade
+	return ok && j.Kind == Model && !exported
 }
 
 // markBiased marks a sample's labels if any of its pool is unjudged.
