@@ -1,2 +1,71 @@
-// Package format reads and writes runs and judgments as text.
+// Package format reads and writes runs and judgments.
+//
+// The readers go by content, not by file name: TREC's columns, MS MARCO's,
+// tables with a header (BEIR, CSV, JSON Lines), nested JSON, and the exports of
+// Quepid, Elasticsearch and OpenSearch. They expect UTF-8. What could mean two
+// things is an [*assay.InputError] that gives the line and the remedy, and
+// lesser faults come back as warnings in a [Summary].
+//
+// Lines and numbers are parsed by hand, because a run has millions of them and
+// no library keeps up with the disk.
 package format
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/assay-eval/assay"
+)
+
+// Options settles what a file leaves open. The zero value will do for most.
+type Options struct {
+	// Name is what errors and warnings call the input.
+	Name string
+
+	// Columns says which column holds what, by name or by position from 1, as
+	// in "query=topic,doc=url,grade=4". The roles are query, doc, grade, judge,
+	// score, distance and rank. Those left out are found by their usual names.
+	Columns string
+
+	// Scale gives the grade of each rating in judgments.
+	Scale Scale
+
+	// DocID finds a document's id in the id of a chunk of it: the first group
+	// that matches, or with no group the whole match. An id that does not match
+	// stays as it is. A document keeps its best rank, or its highest grade.
+	DocID *regexp.Regexp
+}
+
+// A Summary says what a reader took its input to be, and what it found there.
+type Summary struct {
+	Format     string // in words, such as "TREC run"
+	Queries    int
+	Rows       int    // hits or ratings read, duplicates included
+	Duplicates int    // rows dropped because they repeat a query and document
+	Ties       int    // hits whose score equals that of the hit above
+	Unrated    int    // rows with a blank rating, which leave a pair unjudged
+	Tag        string // the run's name on the last line of a TREC run
+	Warnings   []string
+}
+
+func (o Options) errorf(line int, format string, args ...any) error {
+	return &assay.InputError{File: o.Name, Line: line, Msg: fmt.Sprintf(format, args...)}
+}
+
+func (o Options) warning(format string, args ...any) string {
+	return o.errorf(0, format, args...).Error()
+}
+
+// documentOf returns the id of the document that a chunk is part of.
+func documentOf(pattern *regexp.Regexp, chunk string) string {
+	m := pattern.FindStringSubmatchIndex(chunk)
+	if len(m) > 2 {
+		m = m[2:]
+	}
+	for ; len(m) > 0; m = m[2:] {
+		if m[0] < m[1] {
+			return chunk[m[0]:m[1]]
+		}
+	}
+	return chunk
+}

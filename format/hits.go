@@ -1,0 +1,193 @@
+package format
+
+import (
+	"math/bits"
+	"regexp"
+	"slices"
+
+	"github.com/assay-eval/assay"
+)
+
+// A hitList holds hits as they were listed, with no pointers for the collector
+// to follow: the ids end to end, and where each ends.
+type hitList struct {
+	ids     []byte
+	entries []entry
+}
+
+type entry struct {
+	end   int     // of the id, in ids
+	value float64 // a score, distance or rank, or 0 when the file has none
+}
+
+func (h *hitList) reset() { h.ids, h.entries = h.ids[:0], h.entries[:0] }
+
+func addHit[S string | []byte](h *hitList, doc S, value float64) {
+	h.ids = append(h.ids, doc...)
+	h.entries = append(h.entries, entry{len(h.ids), value})
+}
+
+// start returns the offset in ids at which entry i begins.
+func (h *hitList) start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return h.entries[i-1].end
+}
+
+// addRange adds src's entries from one index up to another.
+func (h *hitList) addRange(src *hitList, from, to int) {
+	shift := len(h.ids) - src.start(from)
+	h.ids = append(h.ids, src.ids[src.start(from):src.start(to)]...)
+	for _, e := range src.entries[from:to] {
+		h.entries = append(h.entries, entry{e.end + shift, e.value})
+	}
+}
+
+// A tally is what ranking one query found.
+type tally struct {
+	rows, duplicates, ties int
+	duplicate              string // the first document that was listed twice
+	mapped                 bool   // some id matched the DocID pattern
+
+	// Whether some hit is listed before a worse one, and how many before a
+	// better one.
+	falls bool
+	rises int
+}
+
+// A ranker turns the hits of one query into a ranking. It holds scratch space,
+// so each goroutine needs its own.
+type ranker struct {
+	prints []uint32 // a hash table of the ids' fingerprints
+	sorter sorter
+}
+
+// rank appends to dst the ranking of h's entries from one index up to another.
+// Its ids share one new string.
+func (r *ranker) rank(dst assay.Ranking, h *hitList, from, to int, by role, docID *regexp.Regexp) (assay.Ranking, tally) {
+	entries, base := h.entries[from:to], h.start(from)
+	dst = slices.Grow(dst, len(entries))
+	ranking := dst[len(dst):][:len(entries)]
+	ids, start := string(h.ids[base:h.start(to)]), 0
+	for i, e := range entries {
+		ranking[i] = assay.Hit{Doc: ids[start : e.end-base], Score: e.value}
+		start = e.end - base
+	}
+	switch by {
+	case "":
+		countDown(ranking)
+	case roleDistance, roleRank:
+		for i := range ranking {
+			ranking[i].Score = 0 - ranking[i].Score // never −0
+		}
+	}
+
+	t := tally{rows: len(ranking)}
+	r.order(ranking, &t)
+	if r.mayRepeat(h.ids, base, entries) {
+		ranking, t.duplicate = dropRepeats(ranking)
+		t.duplicates = t.rows - len(ranking)
+		t.ties = countTies(ranking)
+	}
+	if docID != nil {
+		ranking = toDocuments(ranking, docID, &t)
+	}
+	if by == "" || by == roleRank {
+		countDown(ranking)
+	}
+	return dst[:len(dst)+len(ranking)], t
+}
+
+// countDown gives r the scores of [assay.Listed].
+func countDown(r assay.Ranking) {
+	for i := range r {
+		r[i].Score = float64(len(r) - i)
+	}
+}
+
+// order sorts ranking, which as a rule is sorted already.
+func (r *ranker) order(ranking assay.Ranking, t *tally) {
+	for i := 1; i < len(ranking); i++ {
+		if above, score := ranking[i-1].Score, ranking[i].Score; score >= above {
+			if score > above {
+				t.rises++
+			} else {
+				t.ties++
+			}
+		}
+	}
+	t.falls = t.rises+t.ties < len(ranking)-1
+	if t.rises > 0 {
+		r.sorter.byScore(ranking)
+	}
+	if t.rises+t.ties > 0 {
+		t.ties = sortTies(ranking)
+	}
+}
+
+// mayRepeat reports whether two of the ids have the same fingerprint. A table
+// that is mostly empty keeps the branch on a free slot predictable.
+func (r *ranker) mayRepeat(ids []byte, start int, entries []entry) bool {
+	const multiplier = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
+	size := 1 << bits.Len(uint(4*len(entries)))
+	r.prints = slices.Grow(r.prints[:0], size)[:size]
+	prints := r.prints
+	clear(prints)
+	ids = slices.Grow(ids, 8)
+	ids = ids[:cap(ids)]
+
+	for _, e := range entries {
+		var hash uint64
+		for ; e.end-start > 8; start += 8 {
+			hi, lo := bits.Mul64(hash^word(ids, start), multiplier)
+			hash = hi ^ lo
+		}
+		hi, lo := bits.Mul64(hash^word(ids, start)&firstBytes(e.end-start), multiplier)
+		hash = (hi ^ lo) * multiplier
+		start = e.end
+
+		slot, fingerprint := int(hash>>32), uint32(hash)|1
+		for ; prints[slot&(len(prints)-1)] != 0; slot++ {
+			if prints[slot&(len(prints)-1)] == fingerprint {
+				return true
+			}
+		}
+		prints[slot&(len(prints)-1)] = fingerprint
+	}
+	return false
+}
+
+// dropRepeats keeps each document at its best rank, and names the first dropped.
+func dropRepeats(r assay.Ranking) (kept assay.Ranking, first string) {
+	seen := make(map[string]struct{}, len(r))
+	kept = r[:0]
+	for _, hit := range r {
+		if seen[hit.Doc] = struct{}{}; len(seen) > len(kept) {
+			kept = append(kept, hit)
+		} else if first == "" {
+			first = hit.Doc
+		}
+	}
+	return kept, first
+}
+
+// toDocuments turns a ranking of chunks into one of documents.
+func toDocuments(r assay.Ranking, pattern *regexp.Regexp, t *tally) assay.Ranking {
+	for i, hit := range r {
+		r[i].Doc = documentOf(pattern, hit.Doc)
+		t.mapped = t.mapped || len(r[i].Doc) < len(hit.Doc) || pattern.MatchString(hit.Doc)
+	}
+	r, _ = dropRepeats(r)
+	t.ties = sortTies(r)
+	return r
+}
+
+func countTies(r assay.Ranking) (ties int) {
+	for i := 1; i < len(r); i++ {
+		if r[i].Score == r[i-1].Score {
+			ties++
+		}
+	}
+	return ties
+}

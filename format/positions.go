@@ -1,0 +1,187 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/prose"
+)
+
+// A sample is the first rows of a table that has no header, all of one width.
+type sample [][]string
+
+// all reports whether every cell of a column passes a test.
+func (rows sample) all(column int, test func(string) bool) bool {
+	return !slices.ContainsFunc(rows, func(row []string) bool { return !test(row[column]) })
+}
+
+// most is like all, but leaves a stray fault to be reported with its line.
+func (rows sample) most(column int, test func(string) bool) bool {
+	passed := 0
+	for _, row := range rows {
+		if test(row[column]) {
+			passed++
+		}
+	}
+	return 2*passed >= len(rows)
+}
+
+func isQ0(s string) bool { return s == "Q0" || s == "q0" }
+
+func isNumber(s string) bool {
+	_, ok := parseNumber(strings.Replace(s, ",", ".", 1))
+	return ok
+}
+
+func isZero(s string) bool { return isNumber(s) && strings.Trim(s, "0.,") == "" }
+
+func isCount(s string) bool {
+	x, ok := parseNumber(s)
+	return ok && x >= 0 && x == math.Trunc(x)
+}
+
+// shapeOfSample finds the roles among columns that have no names, by their
+// number and content and by the positions in spec. Its error has no position.
+func shapeOfSample(rows sample, want kind, spec columnSpec) (shape, error) {
+	guess, valueRoles := rows.runShape, orderRoles
+	if want == judgments {
+		guess, valueRoles = rows.judgmentsShape, []role{roleGrade}
+	}
+	s, err := guess()
+	width := len(rows[0])
+
+	// One --columns serves a command's judgments and all its runs. Positions are
+	// meant for this file if they include its kind of value, or if it needs them.
+	given := slices.IndexFunc(valueRoles, func(r role) bool { return spec.position(r) != absent })
+	omitted := slices.ContainsFunc(valueRoles, spec.omits)
+	query, doc := spec.position(roleQuery), spec.position(roleDoc)
+	isTREC := strings.HasPrefix(s.name, "TREC") && err == nil
+	switch {
+	case isTREC && rows.all(1, func(s string) bool { return isQ0(s) || s == "0" }) && (doc == 1 || given >= 0 && spec.position(valueRoles[given]) < 3):
+		return s, nil
+	case given < 0 && !omitted && (isTREC || query == absent && doc == absent):
+		return s.withJudge(spec, want, width), err
+	}
+
+	if query != absent {
+		s.query = query
+	}
+	if doc != absent {
+		s.doc = doc
+	}
+	switch {
+	case given >= 0:
+		s = s.with(valueRoles[given], spec.position(valueRoles[given]))
+	case omitted && s.rank != absent && !spec.omits(roleRank):
+		s = s.with(roleRank, s.rank)
+	case omitted:
+		s = s.with("", absent)
+	case err != nil && width > 2:
+		return s, err
+	}
+	s.rank, s.warning = absent, ""
+	if last := max(s.query, s.doc, s.value); last >= width {
+		return s, fmt.Errorf("--columns names column %d, but there are only %d; count from 1", last+1, width)
+	}
+	if s.query == s.doc || s.query == s.value || s.doc == s.value {
+		return s, errors.New("two roles fall on one column; give the position of each, as in --columns query=1,doc=2,grade=3")
+	}
+	return s.withJudge(spec, want, width), nil
+}
+
+func (s shape) withJudge(spec columnSpec, want kind, width int) shape {
+	if judge := spec.position(roleJudge); want == judgments && judge < width {
+		s.judge = judge
+	}
+	return s
+}
+
+const smartJudgments = "SMART judgments"
+
+const swapped = "check the order of the arguments: judgments come first, then runs"
+
+func (rows sample) runShape() (shape, error) {
+	s := newShape(0, 1)
+	switch width := len(rows[0]); {
+	case width >= 6, width == 5 && (rows.most(1, isQ0) || rows.all(1, isZero)):
+		s = newShape(0, 2).with(roleScore, 4)
+		s.name, s.rank = "TREC run", 3
+		if width >= 6 {
+			s.tag = 5
+		}
+		return s, nil
+	case width == 4 && (rows.all(1, isQ0) || rows.all(1, isZero)):
+		s.doc = 2
+		return s, errors.New("these four columns look like judgments, where a run has six (query, Q0, document, rank, score, name); " + swapped)
+	case width == 4 && rows.most(2, isCount) && rows.most(3, isNumber) && !rows.repeatsInQuery(2):
+		s.rank = 2
+		return s.with(roleScore, 3), nil
+	case width == 3 && rows.most(2, isCount) && !slices.ContainsFunc(rows, func(row []string) bool { return isNumber(row[2]) && !isCount(row[2]) }):
+		s.name = "MS MARCO run"
+		if !rows.areRanks(2) {
+			return s, errors.New("the third column could hold ranks, scores or grades; say which with --columns rank=3 or --columns score=3, or " + swapped)
+		}
+		return s.with(roleRank, 2), nil
+	case width == 3:
+		return s.with(roleScore, 2), nil
+	case width == 2:
+		return s, nil
+	}
+	return s, fmt.Errorf("%s with no header are not a known kind of run; write TREC's six (query, Q0, document, rank, score, name), "+
+		"add a header, or give positions as in --columns query=1,doc=2,score=3", prose.Count(len(rows[0]), "column"))
+}
+
+// repeatsInQuery reports whether two documents of a query have the same value.
+func (rows sample) repeatsInQuery(column int) bool {
+	docs := map[[2]string]string{}
+	for _, row := range rows {
+		key := [2]string{row[0], row[column]}
+		if doc, ok := docs[key]; ok && doc != row[1] {
+			return true
+		}
+		docs[key] = row[1]
+	}
+	return false
+}
+
+// areRanks reports whether a column of whole numbers can be taken for ranks:
+// they differ within a query, and either one is a first rank or they do not only
+// fall, as scores would.
+func (rows sample) areRanks(column int) bool {
+	var first, rises, falls bool
+	last := map[string]float64{}
+	for _, row := range rows {
+		x, _ := parseNumber(row[column])
+		above, ok := last[row[0]]
+		first, rises, falls = first || x <= 1, rises || ok && x > above, falls || ok && x < above
+		last[row[0]] = x
+	}
+	return (first || rises || !falls) && !rows.repeatsInQuery(column)
+}
+
+func (rows sample) judgmentsShape() (shape, error) {
+	s := newShape(0, 1)
+	switch width := len(rows[0]); {
+	case width >= 5 && rows.most(3, isNumber) && rows.most(4, isNumber):
+		s.doc = 2
+		return s, errors.New("this looks like a run, where judgments have four columns (query, 0, document, grade); " + swapped)
+	case width == 4 && rows.all(2, isZero) && rows.all(3, isZero) && !rows.all(1, isZero):
+		s.name = smartJudgments
+		s.warning = "the last two columns are all 0, as in CISI.REL, so each line is taken as a query and a relevant document; confirm that with --columns query=1,doc=2,grade=none"
+		return s, nil
+	case width == 4 && (rows.most(1, isNumber) || rows.most(1, isQ0) || !rows.most(2, isNumber) && rows.most(3, isNumber)):
+		s = newShape(0, 2).with(roleGrade, 3)
+		s.name = "TREC judgments"
+		return s, nil
+	case width == 3:
+		return s.with(roleGrade, 2), nil
+	case width == 2:
+		s.warning = ungraded
+		return s, nil
+	}
+	return s, fmt.Errorf("%s with no header are not a known kind of judgments; write TREC's four (query, 0, document, grade), "+
+		"add a header, or give positions as in --columns query=1,doc=2,grade=3", prose.Count(len(rows[0]), "column"))
+}

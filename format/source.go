@@ -1,0 +1,122 @@
+package format
+
+import (
+	"bufio"
+	"io"
+
+	"github.com/assay-eval/assay/internal/limit"
+	"github.com/assay-eval/assay/internal/record"
+)
+
+// headSize is how many bytes [record.Buffer] gives to tell a format by.
+const headSize = 64 << 10
+
+// A row is one hit or rating, from any format but a run in TREC's manner.
+type row struct {
+	line       int
+	query, doc string // with no doc, the row only says that the query exists
+	judge      string
+	value      record.Cell
+	valueRole  role // empty when there is no value
+	isFirst    bool // a rank beside the value says that this hit is the best
+}
+
+// A source is an input whose format is known. It gives either rows or lines.
+type source struct {
+	Options
+	want kind
+	spec columnSpec
+
+	format   string
+	warnings []string
+
+	rows   func(add func(row) error) error
+	layout *layout
+	text   *bufio.Reader // from the first line below the layout's header
+}
+
+// A workbook is a table that is not text. Package input passes xlsx and Parquet
+// files this way, so that their libraries stay out of this package.
+type workbook interface {
+	Table(known []string) (record.Reader, error)
+}
+
+// open finds the format of r from how it starts.
+func open(r io.Reader, want kind, o Options) (*source, error) {
+	spec, err := parseColumns(o.Columns)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{Options: o, want: want, spec: spec}
+	if w, ok := r.(workbook); ok {
+		return s, s.useTable(w.Table(spec.knownNames()))
+	}
+	in, head, err := record.Buffer(r)
+	if err != nil {
+		return nil, err
+	}
+	if isDocument, err := s.useDocument(in, head); isDocument {
+		return s, err
+	}
+	lines := headLines(head)
+	if len(lines) == 0 && len(head) >= headSize-len("\ufeff") {
+		return nil, o.errorf(0, "the first %s hold only comments and blank lines; remove them", limit.Bytes(headSize))
+	}
+	if len(lines) == 0 || record.IsJSON(head) || isTable(lines, spec, o.Scale) {
+		warn := func(warnings ...string) { s.warnings = append(s.warnings, warnings...) }
+		return s, s.useTable(record.NewReader(in, record.Options{Name: o.Name, Known: spec.knownNames(), Warn: warn}))
+	}
+	if lines[0].end >= headSize-len("\ufeff") {
+		return nil, s.longFirstLine(in, lines[0].number)
+	}
+	if s.layout, err = layoutOf(lines, want, spec, o); err != nil {
+		return nil, err
+	}
+	s.format, s.text = s.layout.name, in
+	s.warn(s.layout.warning)
+	_, err = in.Discard(s.layout.skippedBytes)
+	return s, err
+}
+
+// longFirstLine names the limit that a line too long to tell a format by is over.
+func (s *source) longFirstLine(in io.Reader, line int) error {
+	lines := record.NewLines(in, s.Name)
+	for range line {
+		lines.Next()
+	}
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	return limit.LongID(s.Name, line)
+}
+
+func (s *source) warn(text string) {
+	if text != "" {
+		s.warnings = append(s.warnings, s.warning("%s", text))
+	}
+}
+
+// locate gives an error its place in the file.
+func (o Options) locate(line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return o.errorf(line, "%v", err)
+}
+
+func (o Options) blankID(line int, r role) error {
+	return o.errorf(line, "the %s is blank; fill it in on every row, or remove the row", map[role]string{roleQuery: "query", roleDoc: "document"}[r])
+}
+
+// checkIDs says what is wrong with a row's ids.
+func (o Options) checkIDs(r row) error {
+	switch {
+	case len(r.query) > limit.ID || len(r.doc) > limit.ID:
+		return limit.LongID(o.Name, r.line)
+	case r.query == "":
+		return o.blankID(r.line, roleQuery)
+	case r.doc == "" && !r.value.Blank():
+		return o.blankID(r.line, roleDoc)
+	}
+	return nil
+}

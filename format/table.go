@@ -1,0 +1,147 @@
+package format
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/record"
+)
+
+// useTable makes the rows of a table the source's.
+func (s *source) useTable(table record.Reader, err error) error {
+	if err != nil {
+		return err
+	}
+	s.format = table.Format()
+	ahead, err := readAhead(table)
+	if err != nil || len(ahead) == 0 {
+		s.rows = func(func(row) error) error { return nil }
+		return err
+	}
+	header := slices.Clone(table.Columns())
+	sh, err := s.shapeOfTable(header, ahead)
+	if err != nil {
+		return err
+	}
+	s.warn(sh.warning)
+	s.rows = func(add func(row) error) error {
+		for i := range ahead {
+			if err := s.addRecord(&ahead[i], &sh, header, add); err != nil {
+				return err
+			}
+		}
+		for r, err := range record.All(table) {
+			if err == nil {
+				err = s.addRecord(r, &sh, header, add)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return nil
+}
+
+// readAhead returns a table's first rows.
+func readAhead(table record.Reader) (rows []record.Row, err error) {
+	for size := 0; size < headSize; {
+		r, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		rows = append(rows, record.Row{Line: r.Line, Cells: slices.Clone(r.Cells)})
+		for i, c := range r.Cells {
+			rows[len(rows)-1].Cells[i].Numbers = slices.Clone(c.Numbers)
+			size += len(c.Text) + len(c.Numbers) + 1
+		}
+		size++
+	}
+	return rows, nil
+}
+
+func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error) {
+	if header == nil {
+		if s.format == record.JSONArray || s.format == record.JSONLines {
+			return shape{}, s.errorf(ahead[0].Line, `this JSON has no query ids; write an object for each row, or {"query": ["id", …]}`)
+		}
+		rows := make(sample, len(ahead))
+		for i, r := range ahead {
+			for column := range ahead[0].Cells {
+				rows[i] = append(rows[i], r.Cell(column).ID())
+			}
+		}
+		sh, err := shapeOfSample(rows, s.want, s.spec)
+		s.format += " with no header"
+		return sh, s.locate(ahead[0].Line, err)
+	}
+
+	sh, err := shapeOfHeader(header, s.want, s.spec)
+	if err != nil || sh.valueRole != "" || isCollection(ahead[0].Cell(sh.doc)) || s.spec.omits(roleGrade) && s.want == judgments {
+		return sh, s.locate(0, err)
+	}
+	// Every column but the two ids may be the value, under a name not known here.
+	var others, numeric []string
+	for i, name := range header {
+		if i == sh.query || i == sh.doc || i == sh.judge || name == "" {
+			continue
+		}
+		if others = append(others, name); isNumber(ahead[0].Cell(i).Text) {
+			numeric = append(numeric, name)
+		}
+	}
+	switch {
+	case s.want == judgments && others != nil:
+		return sh, s.errorf(0, "none of the columns %s is known as the grade; name it with --columns grade=NAME, once for each judge's column, "+
+			"or use grade=none if every row is relevant", prose.Some(others))
+	case s.want == judgments:
+		sh.warning = ungraded
+	case numeric != nil && !s.spec.omits(roleScore):
+		return sh, s.errorf(0, "none of the columns %s is known as the score or rank; name it with --columns score=NAME or rank=NAME, "+
+			"or use score=none to take the hits as listed", prose.Some(numeric))
+	}
+	return sh, nil
+}
+
+// isCollection reports whether a cell holds all the documents of a query.
+func isCollection(c record.Cell) bool { return c.Type == record.List || c.Type == record.Object }
+
+func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(row) error) error {
+	query, doc := r.Cell(sh.query), r.Cell(sh.doc)
+	if isCollection(query) {
+		return s.errorf(r.Line, "the query is %s, where an id or text is needed; name another column with --columns query=NAME", prose.Clip(query.Text, 40))
+	}
+	base := row{line: r.Line, query: s.idOf(query), judge: r.Cell(sh.judge).ID(), value: r.Cell(sh.value), valueRole: sh.valueRole}
+	if isCollection(doc) {
+		return s.addCollection(base, doc, add)
+	}
+	base.doc, base.isFirst = s.idOf(doc), isFirstRank(r.Cell(sh.rank).Text)
+	if base.query == "" && base.doc == "" && base.value.Blank() && sh.judges == nil && s.format != record.JSONLines && s.format != record.JSONArray {
+		return nil // a note beside the table
+	}
+	if sh.judges == nil {
+		return add(base)
+	}
+	for _, column := range sh.judges {
+		base.judge, base.value = header[column], r.Cell(column)
+		if err := add(base); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isFirstRank(rank string) bool { return rank == "1" || rank == "0" }
+
+// idOf keeps the spaces around a JSON string, where they are no accident of the
+// format. Package record has trimmed the cells of CSV and spreadsheets.
+func (s *source) idOf(c record.Cell) string {
+	if c.Type == record.Text && (s.format == record.JSONLines || s.format == record.JSONArray) {
+		return c.Text
+	}
+	return c.ID()
+}

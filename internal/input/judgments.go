@@ -1,0 +1,32 @@
+package input
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/format"
+)
+
+// Judgments is what a file of judgments holds.
+type Judgments = format.Qrels
+
+// ReadJudgments reads judgments in any format.
+func ReadJudgments(path string, o Options) (*Judgments, error) {
+	j, _, err := SummarizeJudgments(path, o)
+	return j, err
+}
+
+// SummarizeJudgments is [ReadJudgments] that also says what the file was.
+func SummarizeJudgments(path string, o Options) (*Judgments, format.Summary, error) {
+	f, err := Open(path, o)
+	if err != nil {
+		return nil, format.Summary{}, err
+	}
+	defer f.Close()
+	fo, err := o.forFormat(f)
+	if err != nil {
+		return nil, format.Summary{}, err
+	}
+	j, summary, err := format.ReadJudgments(f.forFormat(context.Background()), fo)
+	o.warn(summary.Warnings...)
+	return j, summary, err
+}
