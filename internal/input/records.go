@@ -8,3 +8,24 @@ func (f *File) Records(o record.Options) (record.Reader, error) {
 	o.Name, o.Warn = f.Name, f.options.Warn
 	return record.NewReader(f, o)
 }
+
+// Collection is Records with the formats that [record.NewCollection] adds.
+func (f *File) Collection(o record.Options) (record.Reader, error) {
+	if f.Kind != Text {
+		return f.Records(o)
+	}
+	o.Name, o.Warn = f.Name, f.options.Warn
+	return record.NewCollection(f, o)
+}
+
+// recoverDamage, deferred, turns a panic into an error. The libraries that read
+// the complex formats trust the offsets and counts that they find in a file.
+func (f *File) recoverDamage(format string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = f.damaged(format, cause)
+	}
+}
+
+func (f *File) damaged(format string, cause any) error {
+	return f.errorf("the %s file is damaged or truncated (%v); save or download it again", format, cause)
+}

@@ -22,7 +22,8 @@ const (
 	Workbook    = 256 << 20 // bytes of XML that an xlsx file expands to
 	Buffered    = 512 << 20 // bytes of a compressed or piped file that cannot be read as a stream
 	ZstdWindow  = 512 << 20 // bytes of history that a zstd file may ask for
-	YAML        = 8 << 20   // bytes in a YAML file
+	YAML        = 4 << 20   // bytes in a YAML file
+	YAMLKey     = 1 << 10   // bytes in one of its keys, as the YAML standard has it
 	YAMLValues  = 1_000_000 // values in a YAML file, with its aliases expanded
 )
 

@@ -60,7 +60,7 @@ func fitOf(lines []string, separator byte, known []string) float64 {
 		}
 	}
 	share := float64(fitting) / float64(max(rows, 1))
-	if layout.names == 0 && share <= 0.5 {
+	if layout.names < 2 && share <= 0.5 {
 		return 0
 	}
 	if separator == '\t' && share > 0.5 {

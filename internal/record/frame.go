@@ -19,7 +19,13 @@ type framer struct {
 
 	isArray bool // the values are the members of one array
 	closed  bool // which has ended
+
+	held     string // a value that was put back
+	heldLine int
 }
+
+// unread makes next give a value again.
+func (f *framer) unread(value string, line int) { f.held, f.heldLine = value, line }
 
 // open enters the array that holds the values, if there is one. An array of
 // numbers is itself a value: a vector on a line of its own.
@@ -57,6 +63,10 @@ func (f *framer) skipSpace() (byte, error) {
 
 // next returns a valid value and its first line, or io.EOF.
 func (f *framer) next() (value string, line int, err error) {
+	if f.held != "" {
+		value, f.held = f.held, ""
+		return value, f.heldLine, nil
+	}
 	first, err := f.skipSpace()
 	switch {
 	case errors.Is(err, io.EOF) && f.isArray && !f.closed:

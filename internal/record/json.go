@@ -49,10 +49,16 @@ type jsonReader struct {
 }
 
 func newJSONReader(in *bufio.Reader, o Options) (Reader, error) {
-	r := &jsonReader{frames: &framer{in: in, options: o, line: 1}, options: o, index: map[string]int{}}
-	if err := r.frames.open(); err != nil {
+	frames := &framer{in: in, options: o, line: 1}
+	if err := frames.open(); err != nil {
 		return nil, err
 	}
+	return readAhead(frames)
+}
+
+// readAhead learns the columns from the first rows.
+func readAhead(frames *framer) (Reader, error) {
+	r := &jsonReader{frames: frames, options: frames.options, index: map[string]int{}}
 	for size := 0; len(r.ahead) < 1000 && size < 16*bufferSize; size += len(r.frames.value) + len(r.columns) {
 		if err := r.read(); errors.Is(err, io.EOF) {
 			break

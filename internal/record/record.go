@@ -54,7 +54,7 @@ type Reader interface {
 	Format() string
 }
 
-// The formats that [NewReader] tells apart.
+// The formats that [NewReader] tells apart, and those that [NewCollection] adds.
 const (
 	CSV        = "CSV"
 	Semicolons = "CSV with semicolons"
@@ -63,6 +63,10 @@ const (
 	OneColumn  = "one value a line"
 	JSONLines  = "JSON Lines"
 	JSONArray  = "JSON"
+
+	SMART         = "SMART"
+	TRECTopics    = "TREC topics"
+	TRECDocuments = "TREC SGML"
 )
 
 // A Row is one record.

@@ -1,0 +1,156 @@
+// Package corpus streams the documents to be searched, from a table, a test
+// collection or a folder of pages.
+package corpus
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"os"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/limit"
+	"github.com/assay-eval/assay/internal/prose"
+)
+
+// A Source says where a corpus is and how to read it.
+type Source struct {
+	Path    string   `yaml:"path"`    // a file or a folder
+	ID      string   `yaml:"id"`      // the column of ids, if its name is not a usual one
+	Fields  []string `yaml:"fields"`  // the columns to keep; by default all that hold text
+	Symbols string   `yaml:"symbols"` // the language whose declarations to find: "", "go" or "swift"
+}
+
+// Validate reports what is wrong with s, short of opening it.
+func (s Source) Validate() error {
+	if s.Path == "" {
+		return errors.New("the corpus has no path; name its file or folder")
+	}
+	if s.Symbols != "" && s.Symbols != "go" && s.Symbols != "swift" {
+		return fmt.Errorf("there are no symbols for %q; %s", s.Symbols, prose.Suggest(s.Symbols, []string{"go", "swift"}))
+	}
+	return nil
+}
+
+// An entry is a document and where it was found.
+type entry struct {
+	Document
+	file   string
+	line   int    // 0 when the document is the whole file
+	format string // what the file was taken to be
+}
+
+// Documents yields the documents in the order of their files. An error ends the
+// sequence; a corpus with no documents and an id that comes twice are errors.
+func (s Source) Documents(ctx context.Context, o input.Options) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		for e, err := range s.checked(ctx, o) {
+			if !yield(e.Document, err) {
+				return
+			}
+		}
+	}
+}
+
+// checked holds every kind of source to the same rules.
+func (s Source) checked(ctx context.Context, o input.Options) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		ids := newIDSet()
+		for e, err := range s.entries(o) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err == nil {
+				err = e.check(ids)
+			}
+			if err != nil {
+				yield(entry{}, err)
+				return
+			}
+			if !yield(e, nil) {
+				return
+			}
+		}
+		if len(ids.seen) == 0 {
+			yield(entry{}, &assay.InputError{File: s.Path, Msg: "the corpus has no documents; name a file of them, or a folder of Markdown, HTML or text files"})
+		}
+	}
+}
+
+// entries picks the reader.
+func (s Source) entries(o input.Options) iter.Seq2[entry, error] {
+	if isFolder(s.Path) {
+		return s.folderEntries(o)
+	}
+	return s.fileEntries(o)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (e entry) check(ids idSet) error {
+	size := 0
+	for _, text := range e.Fields {
+		size += len(text)
+	}
+	switch {
+	case e.ID == "":
+		return e.errorf("the document has no id; give it one, or remove it")
+	case len(e.ID) > limit.ID:
+		return limit.LongID(e.file, e.line)
+	case size > limit.Document:
+		return limit.LargeDocument(e.file, e.line)
+	case !ids.add(e.ID):
+		return e.errorf("an earlier document also has the id %q; remove one, or name another column as the corpus's id", prose.Clip(e.ID, 80))
+	}
+	return nil
+}
+
+func (e entry) errorf(format string, args ...any) error {
+	return &assay.InputError{File: e.file, Line: e.line, Msg: fmt.Sprintf(format, args...)}
+}
+
+// An idSet keeps 128 bits of hash for each id, however long it is. No corpus is
+// large enough for two to collide.
+type idSet struct {
+	seeds [2]maphash.Seed
+	seen  map[[2]uint64]struct{}
+}
+
+func newIDSet() idSet {
+	return idSet{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, map[[2]uint64]struct{}{}}
+}
+
+// add reports whether id is new.
+func (s idSet) add(id string) bool {
+	before := len(s.seen)
+	s.seen[[2]uint64{maphash.String(s.seeds[0], id), maphash.String(s.seeds[1], id)}] = struct{}{}
+	return len(s.seen) > before
+}
+
+// Hash returns a SHA-256, in hex, that changes whenever the documents may. For a
+// file that is read with no settings it is the file's own.
+func (s Source) Hash() (string, error) {
+	content, err := s.contentHash()
+	if err != nil || s.ID == "" && s.Fields == nil && s.Symbols == "" {
+		return content, err
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q %q", content, s.ID, s.Fields, s.Symbols))), nil
+}
+
+func (s Source) contentHash() (string, error) {
+	if !isFolder(s.Path) {
+		return input.Hash(s.Path)
+	}
+	names, _, err := s.folderFiles()
+	if err != nil {
+		return "", err
+	}
+	return input.HashFiles(s.Path, names)
+}

@@ -1,0 +1,175 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/limit"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/record"
+)
+
+// ReadYAML returns the text of a YAML file, once it is known to be well formed
+// and within the limits on size, nesting and aliases. It is then safe to decode.
+func ReadYAML(path string, o Options) ([]byte, error) {
+	f, err := Open(path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, _, err := f.yaml()
+	return text, err
+}
+
+// isYAML goes by the name as well, since "a: b" is also a fair query.
+func isYAML(name, head string) bool {
+	if record.IsJSON(head) {
+		return false
+	}
+	first := record.FirstLine(head)
+	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")))
+	return extension == ".yaml" || extension == ".yml" ||
+		first == "---" || first == "-" || first == "queries:" || strings.HasPrefix(first, "- ") || strings.HasPrefix(first, "%YAML")
+}
+
+func (f *File) yaml() (text []byte, tree *ast.File, err error) {
+	if text, err = io.ReadAll(io.LimitReader(f, limit.YAML+1)); err != nil {
+		return nil, nil, err
+	}
+	if len(text) > limit.YAML {
+		return nil, nil, limit.Exceeded(f.Name, 0, "the size of this YAML file", limit.Bytes(limit.YAML), "keep long lists in JSON Lines")
+	}
+	defer f.recoverDamage("YAML", &err)
+	tokens := lexer.Tokenize(string(text))
+	if err := f.checkTokens(tokens); err != nil {
+		return nil, nil, err
+	}
+	if tree, err = parser.Parse(tokens, 0); err != nil {
+		if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
+			return nil, nil, f.yamlError(fault.GetToken(), "this is not valid YAML ("+prose.Clip(fault.GetMessage(), 200)+
+				"); indent with spaces, and put quotes around text that has a colon or starts with a symbol")
+		}
+		return nil, nil, f.errorf("this is not valid YAML (%v); mend it", err)
+	}
+	e := expansion{file: f, anchors: map[string]extent{}}
+	for _, doc := range tree.Docs {
+		if _, err := e.measure(doc.Body); err != nil {
+			return nil, nil, err
+		}
+	}
+	return text, tree, nil
+}
+
+func (f *File) yamlError(at *token.Token, msg string) error {
+	return &assay.InputError{File: f.Name, Line: at.Position.Line, Msg: msg}
+}
+
+// checkTokens runs before the parser, whose cost grows with the square of the
+// nesting and which copies a key for every value under it.
+func (f *File) checkTokens(tokens token.Tokens) error {
+	if len(tokens) > limit.YAMLValues {
+		return f.tooManyValues(0)
+	}
+	var indents []int // of the open blocks
+	brackets := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
+			start := t
+			if t.Type == token.MappingValueType && t.Prev != nil {
+				start = t.Prev
+			}
+			if len(start.Value) > limit.YAMLKey {
+				return limit.Exceeded(f.Name, t.Position.Line, "the key's length", limit.Bytes(limit.YAMLKey), "put quotes around text that has a colon")
+			}
+			if brackets == 0 {
+				for len(indents) > 0 && indents[len(indents)-1] >= start.Position.Column {
+					indents = indents[:len(indents)-1]
+				}
+				indents = append(indents, start.Position.Column)
+			}
+		}
+		if len(indents)+brackets > limit.Nesting {
+			return limit.DeepNesting(f.Name, t.Position.Line)
+		}
+	}
+	return nil
+}
+
+func (f *File) tooManyValues(line int) error {
+	return limit.Exceeded(f.Name, line, "the YAML, with its aliases expanded,", prose.Count(limit.YAMLValues, "value"),
+		"use fewer aliases, and keep long lists in JSON Lines")
+}
+
+// An extent is the size of a node once its aliases are expanded. Long text counts
+// as a value for every 64 bytes.
+type extent struct{ values, depth int }
+
+// An expansion measures nodes without expanding them.
+type expansion struct {
+	file    *File
+	anchors map[string]extent // of the nodes that are complete
+}
+
+func (e *expansion) measure(node ast.Node) (extent, error) {
+	if node == nil {
+		return extent{}, nil
+	}
+	var children []ast.Node
+	total, levels := extent{values: 1 + len(node.GetToken().Value)/64}, 0
+	switch n := node.(type) {
+	case *ast.AliasNode:
+		size, ok := e.anchors[n.Value.GetToken().Value]
+		if !ok {
+			return size, e.file.yamlError(n.GetToken(), "the alias has no anchor that ends before it; put quotes around text that starts with *")
+		}
+		return size, nil
+	case *ast.AnchorNode:
+		name := n.Name.GetToken().Value
+		delete(e.anchors, name)
+		size, err := e.measure(n.Value)
+		e.anchors[name] = size
+		return size, err
+	case *ast.TagNode:
+		children = []ast.Node{n.Value}
+	case *ast.MappingKeyNode:
+		children = []ast.Node{n.Value}
+	case *ast.LiteralNode:
+		children = []ast.Node{n.Value}
+	case *ast.MappingValueNode:
+		children = []ast.Node{n.Key, n.Value}
+	case *ast.SequenceNode:
+		children, levels = n.Values, 1
+	case *ast.MappingNode:
+		for _, pair := range n.Values {
+			children = append(children, pair)
+		}
+		levels = 1
+	}
+	for _, child := range children {
+		size, err := e.measure(child)
+		if err != nil {
+			return size, err
+		}
+		total = extent{total.values + size.values, max(total.depth, size.depth+levels)}
+		if line := node.GetToken().Position.Line; total.values > limit.YAMLValues {
+			return total, e.file.tooManyValues(line)
+		} else if total.depth > limit.Nesting {
+			return total, limit.DeepNesting(e.file.Name, line)
+		}
+	}
+	return total, nil
+}
