@@ -1,0 +1,187 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-eval/assay/internal/corpus"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/search"
+)
+
+// In memory a document is known by its number, which is its rowid less 1.
+
+// IDs returns the id of every document, in the corpus's order.
+func (ix *Index) IDs(ctx context.Context) ([]string, error) {
+	ids := make([]string, ix.size)
+	var rowid int
+	var id string
+	err := ix.each(ctx, `SELECT rowid, id FROM documents`, nil, []any{&rowid, &id}, func() error {
+		if rowid < 1 || rowid > len(ids) {
+			return errCorrupt
+		}
+		ids[rowid-1] = id
+		return nil
+	})
+	return ids, err
+}
+
+// Texts returns what to show a person of each of the documents. An id that the
+// index lacks is absent from the result.
+func (ix *Index) Texts(ctx context.Context, ids []string) (map[string]search.Text, error) {
+	var id string
+	values := make([]sql.NullString, len(ix.fields))
+	dest := []any{&id}
+	for i := range values {
+		dest = append(dest, &values[i])
+	}
+	texts := make(map[string]search.Text, len(ids))
+	query := `SELECT id, ` + columnList(ix.fields) + ` FROM documents WHERE id IN (SELECT value FROM json_each(?))`
+	err := ix.each(ctx, query, []any{jsonArray(ids)}, dest, func() error {
+		doc := corpus.Document{ID: id, Fields: map[string]string{}}
+		for i, v := range values {
+			if v.Valid {
+				doc.Fields[ix.fields[i].Name] = v.String
+			}
+		}
+		texts[id] = doc.Text()
+		return nil
+	})
+	return texts, err
+}
+
+// A collection is what scoring needs to know about every document.
+type collection struct {
+	ids []string
+
+	// Lengths are in tokens. The last of each is that of the whole document.
+	lengths  [][]uint32 // by searched field, then by document
+	averages []float64  // by searched field, over all documents
+}
+
+func (ix *Index) readCollection(ctx context.Context) (*collection, error) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	if ix.collection != nil {
+		return ix.collection, nil
+	}
+	c := &collection{lengths: make([][]uint32, ix.searched+1)}
+	for f := range c.lengths {
+		c.lengths[f] = make([]uint32, ix.size)
+	}
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() (err error) {
+		c.ids, err = ix.IDs(ctx)
+		return err
+	})
+	for _, t := range ftsTables {
+		if first, end := ix.span(t); first < end {
+			g.Go(func() error { return ix.readLengths(ctx, t, c.lengths[first:end]) })
+		}
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+
+	whole := c.lengths[ix.searched]
+	for f, lengths := range c.lengths {
+		var total int64
+		for doc, n := range lengths {
+			total += int64(n)
+			if f < ix.searched {
+				whole[doc] += n
+			}
+		}
+		c.averages = append(c.averages, float64(total)/float64(ix.size))
+	}
+	ix.collection = c
+	return c, nil
+}
+
+// readLengths reads FTS5's docsize table, whose rows are a varint for each column.
+func (ix *Index) readLengths(ctx context.Context, t ftsTable, lengths [][]uint32) error {
+	var rowid int
+	var sizes sql.RawBytes
+	return ix.each(ctx, `SELECT id, sz FROM `+t.name+`_docsize`, nil, []any{&rowid, &sizes}, func() error {
+		if rowid < 1 || rowid > ix.size {
+			return errCorrupt
+		}
+		in := varints{data: sizes}
+		for _, column := range lengths {
+			column[rowid-1] = uint32(in.next())
+		}
+		return in.err
+	})
+}
+
+// excluded returns, for each document, whether m's filters leave it out. It
+// returns nil when m has none.
+func (ix *Index) excluded(ctx context.Context, m Model) ([]bool, error) {
+	var filters [][]bool
+	for _, name := range slices.Sorted(maps.Keys(m.Filter)) {
+		passes, err := ix.having(ctx, name, m.Filter[name])
+		if err != nil {
+			return nil, err
+		}
+		filters = append(filters, passes)
+	}
+	if !m.Symbol.isZero() {
+		passes, err := ix.declaring(ctx, m.Symbol)
+		if err != nil {
+			return nil, err
+		}
+		filters = append(filters, passes)
+	}
+	if len(filters) == 0 {
+		return nil, nil
+	}
+	excluded := make([]bool, ix.size)
+	for _, passes := range filters {
+		for doc, ok := range passes {
+			excluded[doc] = excluded[doc] || !ok
+		}
+	}
+	return excluded, nil
+}
+
+// having returns, for each document, whether its field equals one of values. A
+// value that no document has is taken for a mistake.
+func (ix *Index) having(ctx context.Context, field string, values []string) ([]bool, error) {
+	i, err := findField(ix.fields, field)
+	if err != nil {
+		return nil, err
+	}
+	column := quote(ix.fields[i].column)
+	passes := make([]bool, ix.size)
+	found := map[string]bool{}
+	var rowid int
+	var value string
+	query := fmt.Sprintf(`SELECT rowid, %s FROM documents WHERE %[1]s IN (SELECT value FROM json_each(?))`, column)
+	err = ix.each(ctx, query, []any{jsonArray(values)}, []any{&rowid, &value}, func() error {
+		if rowid < 1 || rowid > ix.size {
+			return errCorrupt
+		}
+		passes[rowid-1], found[value] = true, true
+		return nil
+	})
+	missing := slices.IndexFunc(values, func(v string) bool { return !found[v] })
+	if err != nil || missing < 0 {
+		return passes, err
+	}
+
+	var known []string
+	query = fmt.Sprintf(`SELECT DISTINCT %s FROM documents WHERE %[1]s IS NOT NULL LIMIT 12`, column)
+	err = ix.each(ctx, query, nil, []any{&value}, func() error {
+		known = append(known, prose.Clip(value, 40))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("no document has %q as its %s; %s", values[missing], field, prose.Suggest(values[missing], known))
+}

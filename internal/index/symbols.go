@@ -1,0 +1,143 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/symbols"
+)
+
+const (
+	createSymbols = `
+		CREATE TABLE doc_symbols (
+			doc INTEGER NOT NULL REFERENCES documents,
+			name TEXT, kind TEXT, parent TEXT, signature TEXT,
+			attributes TEXT, conformances TEXT, generic_params TEXT, constraints TEXT,
+			async INTEGER, throws INTEGER, static INTEGER, access TEXT,
+			file TEXT, line INTEGER, col INTEGER
+		);`
+	insertSymbol = `INSERT INTO doc_symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+)
+
+// storeSymbols records the declarations of the latest document.
+func (b *builder) storeSymbols(declared []symbols.Symbol) error {
+	for _, s := range declared {
+		_, err := b.insertSymbol.Exec(b.size, s.Name, string(s.Kind), s.Parent, s.Signature,
+			jsonArray(s.Attributes), jsonArray(s.Conformances), jsonArray(s.GenericParams), jsonArray(s.Constraints),
+			s.Async, s.Throws, s.Static, s.Access, s.File, s.Line, s.Column)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func jsonArray(items []string) string {
+	if len(items) == 0 {
+		return "[]"
+	}
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false) // so that LIKE finds "Array<Int>"
+	_ = enc.Encode(items)    // strings always encode
+	return strings.TrimSpace(text.String())
+}
+
+// A SymbolFilter keeps the documents that declare a symbol which is of one of
+// the kinds and has all the attributes, conformances and constraints.
+type SymbolFilter struct {
+	Kind        List `yaml:"kind"`
+	Attribute   List `yaml:"attribute"`   // with or without its @
+	Conformance List `yaml:"conformance"` // with or without its module and generic arguments
+	Constraint  List `yaml:"constraint"`  // "Element: Hashable", or "Hashable" for any parameter
+}
+
+func (f SymbolFilter) isZero() bool {
+	return len(f.Kind)+len(f.Attribute)+len(f.Conformance)+len(f.Constraint) == 0
+}
+
+func (f SymbolFilter) validate() error {
+	var known []string
+	for _, kind := range symbols.Kinds() {
+		known = append(known, string(kind))
+	}
+	for _, kind := range f.Kind {
+		if !slices.Contains(known, kind) {
+			return fmt.Errorf("unknown kind of symbol %q; %s", kind, prose.Suggest(kind, known))
+		}
+	}
+	return nil
+}
+
+// declaring returns, for each document, whether it passes f.
+func (ix *Index) declaring(ctx context.Context, f SymbolFilter) ([]bool, error) {
+	passes := make([]bool, ix.size)
+	var (
+		rowid, rows                                 int
+		kind, attributes, conformances, constraints string
+	)
+	err := ix.each(ctx, `SELECT doc, kind, attributes, conformances, constraints FROM doc_symbols`,
+		nil, []any{&rowid, &kind, &attributes, &conformances, &constraints}, func() error {
+			if rows++; rowid < 1 || rowid > ix.size {
+				return errCorrupt
+			}
+			if (len(f.Kind) == 0 || slices.Contains(f.Kind, kind)) &&
+				hasAll(attributes, f.Attribute, isAttribute) &&
+				hasAll(conformances, f.Conformance, isType) &&
+				hasAll(constraints, f.Constraint, isConstraint) {
+				passes[rowid-1] = true
+			}
+			return nil
+		})
+	if err == nil && rows == 0 {
+		err = errors.New("the index has no symbols to filter on; build it with --symbols swift or --symbols go")
+	}
+	return passes, err
+}
+
+// hasAll reports whether each of wanted matches some item of a JSON array.
+// Spaces count on neither side.
+func hasAll(array string, wanted []string, matches func(have, want string) bool) bool {
+	var items []string
+	if len(wanted) > 0 && json.Unmarshal([]byte(array), &items) != nil {
+		return false
+	}
+	squeeze := func(s string) string { return strings.ReplaceAll(s, " ", "") }
+	for _, want := range wanted {
+		if !slices.ContainsFunc(items, func(have string) bool { return matches(squeeze(have), squeeze(want)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func isAttribute(have, want string) bool {
+	return strings.TrimPrefix(have, "@") == strings.TrimPrefix(want, "@")
+}
+
+// isType lets "Sequence" stand for "Swift.Sequence<Int>".
+func isType(have, want string) bool {
+	name, _, _ := strings.Cut(have, "<")
+	return have == want || name == want || strings.HasSuffix(name, "."+want)
+}
+
+func isConstraint(have, want string) bool {
+	subject, relation, object := cutConstraint(have)
+	wantSubject, wantRelation, wantObject := cutConstraint(want)
+	return (wantRelation == "" || subject == wantSubject && relation == wantRelation) && isType(object, wantObject)
+}
+
+// cutConstraint splits "T:P" or "T==U". Anything else is an object alone.
+func cutConstraint(s string) (subject, relation, object string) {
+	for _, relation := range []string{"==", ":"} {
+		if subject, object, found := strings.Cut(s, relation); found {
+			return subject, relation, object
+		}
+	}
+	return "", "", s
+}
