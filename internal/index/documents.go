@@ -19,16 +19,27 @@ import (
 // IDs returns the id of every document, in the corpus's order.
 func (ix *Index) IDs(ctx context.Context) ([]string, error) {
 	ids := make([]string, ix.size)
-	var rowid int
 	var id string
-	err := ix.each(ctx, `SELECT rowid, id FROM documents`, nil, []any{&rowid, &id}, func() error {
-		if rowid < 1 || rowid > len(ids) {
-			return errCorrupt
-		}
-		ids[rowid-1] = id
+	rows := 0
+	err := ix.eachDocument(ctx, `SELECT rowid, id FROM documents`, nil, []any{&id}, func(doc int) error {
+		ids[doc], rows = id, rows+1
 		return nil
 	})
+	if err == nil && rows != ix.size {
+		err = ix.readError(ctx, errCorrupt)
+	}
 	return ids, err
+}
+
+// eachDocument is each for a query whose first column is a document's rowid.
+func (ix *Index) eachDocument(ctx context.Context, query string, args, dest []any, visit func(doc int) error) error {
+	var rowid int64
+	return ix.each(ctx, query, args, append([]any{&rowid}, dest...), func() error {
+		if rowid < 1 || rowid > int64(ix.size) {
+			return errCorrupt
+		}
+		return visit(int(rowid - 1))
+	})
 }
 
 // Texts returns what to show a person of each of the documents. An id that the
@@ -59,9 +70,9 @@ func (ix *Index) Texts(ctx context.Context, ids []string) (map[string]search.Tex
 type collection struct {
 	ids []string
 
-	// Lengths are in tokens. The last of each is that of the whole document.
-	lengths  [][]uint32 // by searched field, then by document
-	averages []float64  // by searched field, over all documents
+	// Lengths are in tokens. After the searched fields comes the whole document.
+	lengths  [][]uint32 // by field, then by document
+	averages []float64  // by field, over all documents
 }
 
 func (ix *Index) readCollection(ctx context.Context) (*collection, error) {
@@ -105,15 +116,11 @@ func (ix *Index) readCollection(ctx context.Context) (*collection, error) {
 
 // readLengths reads FTS5's docsize table, whose rows are a varint for each column.
 func (ix *Index) readLengths(ctx context.Context, t ftsTable, lengths [][]uint32) error {
-	var rowid int
 	var sizes sql.RawBytes
-	return ix.each(ctx, `SELECT id, sz FROM `+t.name+`_docsize`, nil, []any{&rowid, &sizes}, func() error {
-		if rowid < 1 || rowid > ix.size {
-			return errCorrupt
-		}
+	return ix.eachDocument(ctx, `SELECT id, sz FROM `+t.name+`_docsize`, nil, []any{&sizes}, func(doc int) error {
 		in := varints{data: sizes}
 		for _, column := range lengths {
-			column[rowid-1] = uint32(in.next())
+			column[doc] = uint32(in.next())
 		}
 		return in.err
 	})
@@ -159,14 +166,10 @@ func (ix *Index) having(ctx context.Context, field string, values []string) ([]b
 	column := quote(ix.fields[i].column)
 	passes := make([]bool, ix.size)
 	found := map[string]bool{}
-	var rowid int
 	var value string
 	query := fmt.Sprintf(`SELECT rowid, %s FROM documents WHERE %[1]s IN (SELECT value FROM json_each(?))`, column)
-	err = ix.each(ctx, query, []any{jsonArray(values)}, []any{&rowid, &value}, func() error {
-		if rowid < 1 || rowid > ix.size {
-			return errCorrupt
-		}
-		passes[rowid-1], found[value] = true, true
+	err = ix.eachDocument(ctx, query, []any{jsonArray(values)}, []any{&value}, func(doc int) error {
+		passes[doc], found[value] = true, true
 		return nil
 	})
 	missing := slices.IndexFunc(values, func(v string) bool { return !found[v] })

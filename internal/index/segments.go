@@ -130,7 +130,8 @@ func (s *segments) readDoclist(d *doclist, seg segment, term []byte) error {
 		return err
 	}
 	defer rows.Close()
-	for first, more := true, true; more && rows.Next(); first = false {
+	pages := 0
+	for more := true; more && rows.Next(); pages++ {
 		var block sql.RawBytes
 		if err := rows.Scan(&block); err != nil {
 			return err
@@ -139,11 +140,14 @@ func (s *segments) readDoclist(d *doclist, seg segment, term []byte) error {
 		if err != nil {
 			return err
 		}
-		if !first {
+		if pages > 0 {
 			more = p.continueDoclist(d)
 		} else if more, err = p.startDoclist(d, term); err != nil {
 			return err
 		}
+	}
+	if rows.Err() == nil && pages == 0 && seg.firstPage > 0 {
+		return errCorrupt // only a segment that a merge has emptied starts at page 0
 	}
 	return rows.Err()
 }

@@ -77,20 +77,16 @@ func (f SymbolFilter) validate() error {
 // declaring returns, for each document, whether it passes f.
 func (ix *Index) declaring(ctx context.Context, f SymbolFilter) ([]bool, error) {
 	passes := make([]bool, ix.size)
-	var (
-		rowid, rows                                 int
-		kind, attributes, conformances, constraints string
-	)
-	err := ix.each(ctx, `SELECT doc, kind, attributes, conformances, constraints FROM doc_symbols`,
-		nil, []any{&rowid, &kind, &attributes, &conformances, &constraints}, func() error {
-			if rows++; rowid < 1 || rowid > ix.size {
-				return errCorrupt
-			}
+	var kind, attributes, conformances, constraints string
+	rows := 0
+	err := ix.eachDocument(ctx, `SELECT doc, kind, attributes, conformances, constraints FROM doc_symbols`,
+		nil, []any{&kind, &attributes, &conformances, &constraints}, func(doc int) error {
+			rows++
 			if (len(f.Kind) == 0 || slices.Contains(f.Kind, kind)) &&
 				hasAll(attributes, f.Attribute, isAttribute) &&
 				hasAll(conformances, f.Conformance, isType) &&
 				hasAll(constraints, f.Constraint, isConstraint) {
-				passes[rowid-1] = true
+				passes[doc] = true
 			}
 			return nil
 		})
