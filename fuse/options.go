@@ -53,7 +53,8 @@ const (
 	None Norm = "none"
 )
 
-const defaultK = 60
+// DefaultK is the constant of RRF that its authors chose.
+const DefaultK = 60
 
 // Options says how to fuse. The zero value is RRF with k = 60, equal weights and
 // no limit on depth.
@@ -61,7 +62,7 @@ type Options struct {
 	Method Method
 
 	// K is RRF's constant: the larger, the less the top ranks stand out. It is
-	// a pointer because 0 is a valid choice; nil means 60.
+	// a pointer because 0 is a valid choice; nil means [DefaultK].
 	K *float64
 
 	// Weights is empty, or holds one weight for each run. A run of weight 0 is
@@ -132,7 +133,7 @@ func (o Options) method() Method {
 
 func (o Options) k() float64 {
 	if o.K == nil {
-		return defaultK
+		return DefaultK
 	}
 	return *o.K
 }

@@ -18,23 +18,23 @@ type Model struct {
 
 	// Weights multiply each field's term counts. A field without one has the
 	// preset's, or else 1.
-	Weights map[string]float64 `yaml:"weights"`
-	Preset  string             `yaml:"preset"`
+	Weights map[string]float64 `yaml:"weights,omitempty"`
+	Preset  string             `yaml:"preset,omitempty"`
 
-	K1 *float64 `yaml:"k1"` // nil means DefaultK1
-	B  *float64 `yaml:"b"`  // nil means DefaultB
+	K1 *float64 `yaml:"k1,omitempty"` // nil means DefaultK1
+	B  *float64 `yaml:"b,omitempty"`  // nil means DefaultB
 
 	// Operator is "or", the default, or "and", which asks for every word.
-	Operator string `yaml:"operator"`
+	Operator string `yaml:"operator,omitempty"`
 
 	// StopWords are left out of queries, unless a query has no other words.
 	// The single word "english" stands for a built-in list.
-	StopWords List `yaml:"stop_words"`
+	StopWords List `yaml:"stop_words,omitempty"`
 
 	// Filter keeps the documents in which each named field equals one of its
 	// values. Neither it nor Symbol changes a score.
-	Filter map[string]List `yaml:"filter"`
-	Symbol SymbolFilter    `yaml:"symbol"`
+	Filter map[string]List `yaml:"filter,omitempty"`
+	Symbol SymbolFilter    `yaml:"symbol,omitempty"`
 }
 
 // The constants that FTS5's bm25() has built in.

@@ -115,6 +115,9 @@ func (ix *Index) Prepare(ctx context.Context, queries []assay.Query, m Model) (*
 	return b, nil
 }
 
+// AverageLength returns the mean number of tokens in a searched field.
+func (b *Batch) AverageLength(field int) float64 { return b.averages[field] }
+
 // Rank calls visit with the index and the ranking of each query. The calls come
 // from several goroutines, and a ranking is reused once visit returns.
 func (b *Batch) Rank(ctx context.Context, p Parameters, depth int, visit func(query int, r assay.Ranking)) error {
