@@ -47,19 +47,29 @@ func (ix *Index) Explain(ctx context.Context, query string, m Model, depth int) 
 		return nil, err
 	}
 
+	scratch, err := openScratch()
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Close()
+
 	results := make([]Result, len(ranking))
 	for i, hit := range ranking {
-		var rowid int
+		var rowid uint32
 		if err := ix.db.QueryRowContext(ctx, `SELECT rowid FROM documents WHERE id = ?`, hit.Doc).Scan(&rowid); err != nil {
 			return nil, ix.readError(ctx, err)
 		}
-		shares := ix.shares(terms, f, uint32(rowid-1))
-		marked, err := ix.highlight(ctx, rowid, shares)
-		if err != nil {
-			return nil, err
+		shares := ix.shares(terms, f, rowid-1)
+		passage := texts[hit.Doc].Body
+		if field, words := ix.snippetField(shares); len(words) > 0 {
+			if err := ix.db.QueryRowContext(ctx, `SELECT `+quote(field.column)+` FROM documents WHERE rowid = ?`, rowid).Scan(&passage); err != nil {
+				return nil, ix.readError(ctx, err)
+			}
+			if passage, err = (highlighter{scratch}).mark(ctx, passage, words); err != nil {
+				return nil, err
+			}
 		}
-		text := texts[hit.Doc]
-		results[i] = Result{hit.Doc, hit.Score, text.Title, cut(cmp.Or(marked, text.Body)), shares}
+		results[i] = Result{hit.Doc, hit.Score, texts[hit.Doc].Title, cut(passage), shares}
 	}
 	return results, nil
 }

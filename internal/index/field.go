@@ -68,7 +68,7 @@ func columnName(field string, others []Field) string {
 		}
 		return '_'
 	}, field)
-	taken := []string{"", "rowid", "id", "rank", proseTable.name, identifierTable.name}
+	taken := []string{"", "rowid", "oid", "_rowid_", "id", "rank", proseTable.name, identifierTable.name}
 	for _, f := range others {
 		taken = append(taken, f.column)
 	}

@@ -238,6 +238,7 @@ func TestSnippets(t *testing.T) {
 		{"", "The dog\n\truns, [cats] too.", "The dog [runs], [[cats]] too."},
 		{"Cats", "Only the title has one.", "Only the title has one."},
 		{"", "cat cat cat " + filler + "cat runs " + filler, "… la la la [cat] [runs] la la la la la la la la la la la …"},
+		{"", strings.Repeat(filler, 999) + "cat\x00", "… " + strings.Repeat("la ", 15) + "[cat]"},
 		{"", filler + "cat", "… " + strings.Repeat("la ", 15) + "[cat]"},
 		{"", strings.Repeat("猫。", 99) + "cat" + strings.Repeat("。猫", 99), "… 。" + strings.Repeat("猫。", 16) + "[cat]" + strings.Repeat("。猫", 49) + "。 …"},
 	} {

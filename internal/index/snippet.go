@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -27,34 +28,64 @@ func (s Snippet) Marked(before, after string) string {
 // These bytes surround a match. UTF-8 has neither, so no document can forge one.
 const matchStart, matchEnd = "\xfe", "\xff"
 
-// highlight returns the text of the prose field that has most of the shares, with
-// its matches marked, or "" if there is none. The title is shown anyway, and so
-// is passed over.
-//
-// FTS5's snippet() is not used, as it takes time quadratic in the matches.
-func (ix *Index) highlight(ctx context.Context, rowid int, shares []Share) (string, error) {
-	column, best := -1, -1.0
-	var phrases []string
-	first, end := ix.span(proseTable)
-	for i, field := range ix.fields[first:end] {
+// snippetField returns the prose field that has most of the shares, and the
+// words that it has. The title is shown anyway, and so is passed over.
+func (ix *Index) snippetField(shares []Share) (best Field, words []string) {
+	most := -1.0
+	for _, field := range ix.fields {
 		var sum float64
-		var words []string
+		var own []string
 		for _, s := range shares {
-			if s.Field == field.Name && field.Name != "title" {
-				sum, words = sum+s.Score, append(words, quote(s.Word))
+			if s.Field == field.Name && field.Kind == Prose && field.Name != "title" {
+				sum, own = sum+s.Score, append(own, s.Word)
 			}
 		}
-		if len(words) > 0 && sum > best {
-			column, best, phrases = i, sum, words
+		if len(own) > 0 && sum > most {
+			best, words, most = field, own, sum
 		}
 	}
-	if column < 0 {
-		return "", nil
+	return best, words
+}
+
+// A highlighter marks words in text as the prose table would match them.
+type highlighter struct{ *sql.DB }
+
+// mark returns the part of text that matches words best, with the matches marked.
+// FTS5 takes time quadratic in the matches of a row, so it is given short rows.
+func (h highlighter) mark(ctx context.Context, text string, words []string) (string, error) {
+	parts := split(text)
+	_, err := h.ExecContext(ctx, `
+		CREATE VIRTUAL TABLE IF NOT EXISTS parts USING fts5(text, tokenize='`+proseTable.tokenizer+`');
+		DELETE FROM parts;
+		INSERT INTO parts SELECT value FROM json_each(?);`, jsonArray(parts))
+	if err != nil {
+		return "", err
 	}
-	var marked string
-	err := ix.each(ctx, `SELECT highlight(prose, ?, ?, ?) FROM prose WHERE prose MATCH ? AND rowid = ?`,
-		[]any{column, matchStart, matchEnd, strings.Join(phrases, " OR "), rowid}, []any{&marked}, func() error { return nil })
+	phrases := make([]string, len(words))
+	for i, w := range words {
+		phrases[i] = quote(w)
+	}
+	marked := parts[0]
+	err = eachRow(ctx, h.DB, `SELECT highlight(parts, 0, ?, ?) FROM parts WHERE parts MATCH ? ORDER BY rank LIMIT 1`,
+		[]any{matchStart, matchEnd, strings.Join(phrases, " OR ")}, []any{&marked}, func() error { return nil })
 	return marked, err
+}
+
+// split cuts text into parts of a few pages, at spaces where it has them.
+func split(text string) []string {
+	const size = 16 << 10
+	text = strings.ReplaceAll(text, "\x00", " ") // which would end a string in SQLite
+	var parts []string
+	for lead := ""; ; lead = "…" {
+		if len(text) <= size {
+			return append(parts, lead+text)
+		}
+		end := strings.LastIndexAny(text[:size], " \n")
+		if end < size/2 {
+			end = runeStart(text, size)
+		}
+		parts, text = append(parts, lead+text[:end]+" …"), text[end:]
+	}
 }
 
 const (

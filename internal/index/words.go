@@ -27,12 +27,11 @@ func (w word) term(t ftsTable) string {
 // split and stemmed by the very code that split the documents, and no part of it
 // is ever parsed as FTS5's query syntax.
 func splitWords(ctx context.Context, texts []string) ([][]word, error) {
-	db, err := sql.Open("sqlite", ":memory:")
+	db, err := openScratch()
 	if err != nil {
 		return nil, err
 	}
 	defer db.Close()
-	db.SetMaxOpenConns(1) // each connection would have a database of its own
 
 	plain, err := tokens(ctx, db, identifierTable, texts)
 	if err != nil {
@@ -54,6 +53,15 @@ func splitWords(ctx context.Context, texts []string) ([][]word, error) {
 		}
 	}
 	return words, nil
+}
+
+// openScratch returns an empty database in memory.
+func openScratch() (*sql.DB, error) {
+	db, err := sql.Open("sqlite", ":memory:?_pragma=temp_store(memory)")
+	if err == nil {
+		db.SetMaxOpenConns(1) // each connection would have a database of its own
+	}
+	return db, err
 }
 
 // tokens returns what t's tokenizer makes of each text.
