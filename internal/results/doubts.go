@@ -1,0 +1,265 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/measure"
+)
+
+// warnings returns the reasons to doubt the comparisons, each once.
+func (c *Comparer) warnings(measures []measure.Measure) []string {
+	warnings := c.mismatches(measures)
+	add := func(w string) {
+		if !slices.Contains(warnings, w) {
+			warnings = append(warnings, w)
+		}
+	}
+	for _, comparison := range c.results.Comparisons {
+		for _, w := range comparison.Warnings {
+			add(w)
+		}
+		if comparison.Withheld != "" {
+			add(fmt.Sprintf("%s against %s: no verdict is given, as it would rest on labels that were picked to tell two systems apart; finish their pool with assay judge",
+				comparison.Run, comparison.Baseline))
+		}
+	}
+	return append(warnings, c.unjudgedWarnings()...)
+}
+
+// mismatches says how the earlier results differ in more than their systems.
+func (c *Comparer) mismatches(measures []measure.Measure) []string {
+	now, then := c.results, c.how.Earlier
+	if then == nil {
+		return nil
+	}
+	var warnings []string
+	differ := func(what, a, b string) {
+		if a != "" && b != "" && a != b {
+			warnings = append(warnings, "the earlier results were made from "+what+", so a difference may not be the system's doing; make them again from the present ones")
+		}
+	}
+	if now.Judgments != nil && then.Judgments != nil {
+		differ("different judgments", now.Judgments.SHA256, then.Judgments.SHA256)
+	}
+	differ("different queries", now.hashOf(RoleQueries), then.hashOf(RoleQueries))
+	differ("a different corpus", now.hashOf(RoleCorpus), then.hashOf(RoleCorpus))
+	differ("different scoring rules (convention or rel)", now.rules(), then.rules())
+
+	var unscored []string
+	for _, m := range measures {
+		if len(c.pairings(m)) == 0 {
+			unscored = append(unscored, m.String())
+		}
+	}
+	added := slices.DeleteFunc(now.runNames(), func(name string) bool { return then.Run(name) != nil })
+	if len(added) > 0 {
+		warnings = append(warnings, "not compared, because the earlier results have no system of the same name: "+prose.Some(added))
+	}
+	if len(unscored) > 0 && len(added) < len(now.Runs) {
+		warnings = append(warnings, "not compared, because the earlier results lack the measure: "+prose.Join(unscored, "and"))
+	}
+	return warnings
+}
+
+// hashOf joins the hashes of the inputs that have a role.
+func (r *Results) hashOf(role string) string {
+	hash := ""
+	for _, in := range r.Inputs {
+		if in.Role == role {
+			hash += in.SHA256
+		}
+	}
+	return hash
+}
+
+// scoring returns the options that the results were scored under.
+func (r *Results) scoring() measure.Options {
+	convention, _ := measure.ParseConvention(r.Convention) // an unknown one shows in rules
+	return measure.Options{Convention: convention, Rel: r.Rel}
+}
+
+func (r *Results) rules() string {
+	return cmp.Or(r.Convention, measure.Default.String()) + " " + strconv.FormatFloat(r.scoring().Threshold(), 'g', -1, 64)
+}
+
+// restsOnBias reports whether a biased label can have moved a score in the scope.
+func (c *Comparer) restsOnBias(p pairing, s scope) bool {
+	// Only such a measure is known to ignore the documents outside both heads.
+	readsHeads := !p.earlier && !s.measure.NeedsAllRelevant() && 0 < s.measure.Cutoff() && s.measure.Cutoff() <= headDepth
+	for query, grades := range c.how.Biased {
+		if len(grades) == 0 || !p.has(query) || !c.results.isIn(s.class, query) {
+			continue
+		}
+		isBiased := func(h assay.Hit) bool { _, ok := grades[h.Doc]; return ok }
+		if !readsHeads || slices.ContainsFunc(p.baseline.Head[query], isBiased) || slices.ContainsFunc(p.run.Head[query], isBiased) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Comparison) withhold() {
+	c.Biased = true
+	if c.Verdict != compare.Undecided {
+		c.Withheld, c.Verdict = c.Verdict, compare.Undecided
+	}
+}
+
+// unjudgedWarnings names each pair of runs for which unjudged documents could
+// change a verdict, with the first such measure.
+func (c *Comparer) unjudgedWarnings() []string {
+	var grades []float64
+	for _, g := range c.how.Judgments {
+		grades = slices.AppendSeq(grades, maps.Values(g))
+	}
+	if len(grades) == 0 {
+		return nil
+	}
+	var warnings []string
+	warned := map[[2]string]bool{}
+	for _, comparison := range c.results.Comparisons {
+		names := [2]string{comparison.Baseline, comparison.Run}
+		m, err := measure.Parse(comparison.Measure)
+		if err != nil || warned[names] || comparison.Biased {
+			continue
+		}
+		w := whatIf{
+			pairing: pairing{c.results.Run(comparison.Baseline), c.results.Run(comparison.Run), comparison.Earlier},
+			measure: m, scoring: c.results.scoring(), judgments: c.how.Judgments,
+			depth: min(cmp.Or(m.Cutoff(), TopDepth), headDepth), grade: slices.Max(grades),
+		}
+		if m.LowerIsBetter() {
+			w.grade = slices.Min(grades)
+		}
+		if w.earlier {
+			// Earlier results keep only their Top.
+			w.baseline, w.depth = c.how.Earlier.Run(comparison.Run), min(w.depth, TopDepth)
+		}
+		if w.overturns(&comparison.Comparison) {
+			warned[names] = true
+			warnings = append(warnings, fmt.Sprintf(
+				"%s against %s: unjudged documents could change the verdict on %v, as they are %s of the former's top %d and %s of the latter's; judge them (see assay pool and assay decide)",
+				comparison.Run, comparison.Baseline, m, w.unjudgedShare(w.run), w.depth, w.unjudgedShare(w.baseline)))
+		}
+	}
+	return warnings
+}
+
+// A whatIf asks what a comparison would find if the unjudged documents that
+// favour one of its runs all had an extreme grade. Unjudged documents score as
+// irrelevant, which holds back the system that is less like those pooled.
+type whatIf struct {
+	pairing
+	measure   measure.Measure
+	scoring   measure.Options
+	judgments assay.Judgments
+	depth     int
+	grade     float64
+}
+
+func (w whatIf) top(r *Run, query string) assay.Ranking {
+	if r.Head == nil {
+		return assay.Listed(r.Top[query]...).Top(w.depth)
+	}
+	return r.Head[query].Top(w.depth)
+}
+
+func (w whatIf) unjudgedShare(r *Run) string {
+	var unjudged, ranked float64
+	for query, grades := range w.judgments {
+		for _, h := range w.top(r, query) {
+			ranked++
+			if _, judged := grades[h.Doc]; !judged {
+				unjudged++
+			}
+		}
+	}
+	share := 100 * unjudged / max(1, ranked)
+	if 0 < share && share < 1 {
+		return "under 1%"
+	}
+	return fmt.Sprintf("%.0f%%", share)
+}
+
+// overturns judges by the t interval whatever the test was, since that is cheap
+// and free of chance. Its level is what the correction left the comparison.
+func (w whatIf) overturns(c *compare.Comparison) bool {
+	alpha := c.Alpha
+	if c.P.Defined() {
+		alpha *= float64(c.P / c.PAdjusted)
+	}
+	actual := w.verdict(nil, alpha)
+	for _, supposed := range []assay.Judgments{w.favouring(w.run, w.baseline), w.favouring(w.baseline, w.run)} {
+		if v := w.verdict(supposed, alpha); v != actual && v != c.Verdict {
+			return true
+		}
+	}
+	return false
+}
+
+// favouring returns the judgments of the queries in which ahead ranks an unjudged
+// document higher than behind does, with those documents given the grade.
+func (w whatIf) favouring(ahead, behind *Run) assay.Judgments {
+	supposed := assay.Judgments{}
+	for query, grades := range w.judgments {
+		others := w.top(behind, query)
+		for i, h := range w.top(ahead, query) {
+			_, judged := grades[h.Doc]
+			if judged || len(grades) == 0 || slices.ContainsFunc(others.Top(i+1), func(o assay.Hit) bool { return o.Doc == h.Doc }) {
+				continue
+			}
+			if supposed[query] == nil {
+				supposed[query] = maps.Clone(grades)
+			}
+			supposed[query][h.Doc] = w.grade
+		}
+	}
+	return supposed
+}
+
+// verdict is that of the t interval under the supposed judgments.
+func (w whatIf) verdict(supposed assay.Judgments, alpha float64) compare.Verdict {
+	pair := compare.Pair{Baseline: w.rescored(w.baseline, supposed), Run: w.rescored(w.run, supposed)}
+	tested, err := compare.Pairs(compare.Measure{LowerIsBetter: w.measure.LowerIsBetter()}, []compare.Pair{pair}, compare.Options{Alpha: alpha})
+	switch {
+	case err != nil:
+		return compare.Undecided
+	case tested[0].Gain().Low > 0:
+		return compare.Better
+	case tested[0].Gain().High < 0:
+		return compare.Worse
+	}
+	return compare.Undecided
+}
+
+// rescored returns a run's scores, each moved by what the supposed judgments do
+// to the top of its ranking.
+func (w whatIf) rescored(r *Run, supposed assay.Judgments) compare.System {
+	name := w.measure.String()
+	system := compare.System{Scores: make(map[string]float64, len(r.PerQuery))}
+	for query, values := range r.PerQuery {
+		system.Scores[query] = values[name]
+	}
+	tops, actual := assay.Run{}, assay.Judgments{}
+	for query := range supposed {
+		if r.PerQuery[query] != nil {
+			tops[query], actual[query] = w.top(r, query), w.judgments[query]
+		}
+	}
+	before, err := measure.Evaluate(tops, actual, []measure.Measure{w.measure}, w.scoring)
+	after, otherErr := measure.Evaluate(tops, supposed, []measure.Measure{w.measure}, w.scoring)
+	if err != nil || otherErr != nil { // there is nothing to suppose, or nothing ranked
+		return system
+	}
+	for query := range tops {
+		system.Scores[query] += after.PerQuery[query][name] - before.PerQuery[query][name]
+	}
+	return system
+}

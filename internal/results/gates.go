@@ -1,0 +1,32 @@
+package results
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/compare"
+)
+
+// A Gate is the outcome of one condition that results must meet.
+type Gate struct {
+	Description string         `json:"description"` // the condition
+	Measure     string         `json:"measure"`
+	Value       compare.Number `json:"value"` // a mean, a difference or a count of flips
+	Status      string         `json:"status"`
+	Detail      string         `json:"detail"` // what was found, in words
+
+	System  string `json:"system,omitempty"`
+	Vectors string `json:"vectors,omitempty"`
+	Class   string `json:"class,omitempty"`
+}
+
+// The statuses of a gate.
+const (
+	Passed       = "passed"
+	Failed       = "failed"
+	Inconclusive = "inconclusive" // the results cannot tell, which does not pass
+)
+
+// GatesPassed reports whether every gate passed.
+func (r *Results) GatesPassed() bool {
+	return !slices.ContainsFunc(r.Gates, func(g Gate) bool { return g.Status != Passed })
+}
