@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -140,7 +141,7 @@ func (c check) value() (float64, error) {
 	switch run := c.results.Run(c.System); {
 	case c.Vectors != "":
 		if i := slices.IndexFunc(c.results.Vectors, func(v results.Vectors) bool { return v.Name == c.Vectors }); i >= 0 {
-			value, found = c.results.Vectors[i].Figure(c.Measure)
+			value, found = vectorFigure(c.results.Vectors[i], c.Measure)
 		}
 	case run == nil:
 	case c.isLatency():
@@ -158,6 +159,15 @@ func (c check) value() (float64, error) {
 		return 0, errors.New("the results have no such figure")
 	}
 	return value, nil
+}
+
+// vectorFigure looks a figure up by its JSON key, which is how gates name it.
+func vectorFigure(v results.Vectors, key string) (value float64, found bool) {
+	var object map[string]any
+	if data, err := json.Marshal(v); err == nil && json.Unmarshal(data, &object) == nil {
+		value, found = object[key].(float64)
+	}
+	return value, found
 }
 
 // against applies a rule to the comparison of the system with another.
