@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,8 +35,7 @@ var usualNames = map[role][]string{
 	roleDoc: {
 		"docid documentid docno corpusid did",
 		"pid passageid productid itemid sectionid articleid pageid resultid chunkid sku asin",
-		"docids documentids corpusids ids docs documents hits results ranking retrieved retrievedids ratings judgments judgements " +
-			"relevantdocs relevantids relevantdocids relevantdocuments expectedids positives",
+		listNames,
 		"id",
 		"doc document",
 		"url uri",
@@ -56,6 +56,10 @@ var usualNames = map[role][]string{
 	roleDistance: {"distance distances"},
 	roleRank:     {"rank", "position pos"},
 }
+
+// listNames are names for all the documents or ratings of a query.
+const listNames = "docids documentids corpusids ids docs documents hits results ranking retrieved retrievedids retrieveddocs " +
+	"ratings judgments judgements relevantdocs relevantids relevantdocids relevantdocuments expectedids positives"
 
 // none is the column that --columns gives for a role that no column has.
 const none = "none"
@@ -160,6 +164,18 @@ func (spec columnSpec) find(header []string, r role) []int {
 		}
 	}
 	return nil
+}
+
+// withIDAsQuery returns the spec for a record that lists a query's documents,
+// where a bare "id" is the query's.
+func (spec columnSpec) withIDAsQuery(header []string) columnSpec {
+	if spec.named(header, roleQuery) != nil || record.Find(header, "id") == absent ||
+		record.Find(header, strings.Fields(usualNames[roleQuery][0])...) != absent {
+		return spec
+	}
+	spec = maps.Clone(spec)
+	spec[roleQuery] = []string{"id"}
+	return spec
 }
 
 // sharesColumns is true of a role in judgments and a role in runs, which may have

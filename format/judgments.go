@@ -44,7 +44,7 @@ func ReadJudgments(r io.Reader, o Options) (*Qrels, Summary, error) {
 	}
 	if jr.summary.Rows == 0 {
 		if jr.summary.Unrated > 0 {
-			return nil, Summary{}, o.errorf(0, "every rating is blank, so there are no judgments; fill some in")
+			return nil, Summary{}, o.errorf(0, "every rating is blank, so there are no judgments; fill some in, or name the grades with --columns grade=NAME")
 		}
 		return nil, Summary{}, o.errorf(0, "the file is empty of judgments; add lines such as \"q1 0 doc1 1\"")
 	}
@@ -91,7 +91,7 @@ func (jr *judgmentsReader) readLines() error {
 		r.doc = string(fields[l.doc])
 		if l.value != absent {
 			r.value = cellOf(fields[l.value])
-		} else if l.name == smartJudgments && !(isZero(string(fields[2])) && isZero(string(fields[3]))) && l.warning != "" {
+		} else if l.name == smartJudgments && l.warning != "" && slices.ContainsFunc(texts(fields[2:]), func(s string) bool { return !isZero(s) }) {
 			return jr.errorf(r.line, "the last two columns are 0 above and not here, so their meaning is unclear; give positions as in --columns query=1,doc=2,grade=3")
 		}
 		if l.judge != absent {

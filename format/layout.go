@@ -115,7 +115,8 @@ func (l *layout) check(o Options, line int, fields [][]byte) error {
 // has pushed the numbers to the right.
 func (l *layout) toleratesWidth(fields [][]byte) bool {
 	if len(fields) < l.width {
-		return false
+		// The last line of CISI.REL lacks a column that is not read.
+		return l.name == smartJudgments && l.value == absent && len(fields) > max(l.query, l.doc, l.judge)
 	}
 	extra := fields[l.width:]
 	if len(bytes.Join(extra, nil)) == 0 || bytes.Equal(extra[0], []byte("#")) {

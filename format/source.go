@@ -31,6 +31,7 @@ type source struct {
 	warnings []string
 
 	rows   func(add func(row) error) error
+	cells  *walker // for the lists in a table's cells
 	layout *layout
 	text   *bufio.Reader // from the first line below the layout's header
 }
@@ -55,8 +56,8 @@ func open(r io.Reader, want kind, o Options) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isDocument, err := s.useDocument(in, head); isDocument {
-		return s, err
+	if s.useDocument(in, head) {
+		return s, nil
 	}
 	lines := headLines(head)
 	if len(lines) == 0 && len(head) >= headSize-len("\ufeff") {

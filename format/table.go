@@ -66,7 +66,7 @@ func readAhead(table record.Reader) (rows []record.Row, err error) {
 
 func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error) {
 	if header == nil {
-		if s.format == record.JSONArray || s.format == record.JSONLines {
+		if s.isJSON() {
 			return shape{}, s.errorf(ahead[0].Line, `this JSON has no query ids; write an object for each row, or {"query": ["id", …]}`)
 		}
 		rows := make(sample, len(ahead))
@@ -80,7 +80,11 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 		return sh, s.locate(ahead[0].Line, err)
 	}
 
-	sh, err := shapeOfHeader(header, s.want, s.spec)
+	spec := s.spec
+	if docs := spec.find(header, roleDoc); docs != nil && isCollection(ahead[0].Cell(docs[0])) {
+		spec = spec.withIDAsQuery(header)
+	}
+	sh, err := shapeOfHeader(header, s.want, spec)
 	if err != nil || sh.valueRole != "" || isCollection(ahead[0].Cell(sh.doc)) || s.spec.omits(roleGrade) && s.want == judgments {
 		return sh, s.locate(0, err)
 	}
@@ -120,7 +124,7 @@ func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(r
 		return s.addCollection(base, doc, add)
 	}
 	base.doc, base.isFirst = s.idOf(doc), isFirstRank(r.Cell(sh.rank).Text)
-	if base.query == "" && base.doc == "" && base.value.Blank() && sh.judges == nil && s.format != record.JSONLines && s.format != record.JSONArray {
+	if base.query == "" && base.doc == "" && base.value.Blank() && sh.judges == nil && !s.isJSON() {
 		return nil // a note beside the table
 	}
 	if sh.judges == nil {
@@ -137,11 +141,11 @@ func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(r
 
 func isFirstRank(rank string) bool { return rank == "1" || rank == "0" }
 
-// idOf keeps the spaces around a JSON string, where they are no accident of the
-// format. Package record has trimmed the cells of CSV and spreadsheets.
+func (s *source) isJSON() bool { return s.format == record.JSONLines || s.format == record.JSONArray }
+
 func (s *source) idOf(c record.Cell) string {
-	if c.Type == record.Text && (s.format == record.JSONLines || s.format == record.JSONArray) {
-		return c.Text
+	if s.isJSON() {
+		return jsonID(c)
 	}
 	return c.ID()
 }
