@@ -1,0 +1,97 @@
+package knn
+
+import "context"
+
+// A Backend rules pairs of rows out, and hands the rest to the CPU to settle.
+type Backend interface {
+	// Devices names the devices that do the work, for the user to read.
+	Devices() []string
+
+	// Scan calls job.Settle once for each pair of job.Blocks, but may leave out
+	// a pair that it can show matters to neither row. A pair does not matter to
+	// a row when a lower bound of its distance (see [Terms]) is
+	//
+	//   - not less than the row's Limit, read at any time; or
+	//   - not less than the row's Radius, and greater than the upper bounds of K
+	//     other pairs of that row in this job.
+	//
+	// It must settle no pair twice, and none outside the blocks. After an error
+	// the job's results are not used.
+	Scan(ctx context.Context, job *Job) error
+}
+
+type backendKey struct{}
+
+// WithBackend returns a context under which searches run on b. It lets the
+// command line choose a device for packages that know nothing of devices.
+func WithBackend(ctx context.Context, b Backend) context.Context {
+	return context.WithValue(ctx, backendKey{}, b)
+}
+
+func backendOf(ctx context.Context) Backend {
+	if b, ok := ctx.Value(backendKey{}).(Backend); ok {
+		return b
+	}
+	return CPU{}
+}
+
+// A Job is one pass over pairs of rows, the first from A and the second from B.
+// Its methods and those of its sides may be called from many goroutines at once.
+type Job struct {
+	A, B *Side
+
+	// Blocks holds the pairs, each once. Flat search has one block. IVF has two
+	// for each list, and those that are likeliest to hold neighbours come first.
+	Blocks []Block
+
+	space *Space
+}
+
+// A Block stands for all pairs of a row in A and a row in B. Both lists ascend,
+// and neither is empty.
+type Block struct{ A, B []int32 }
+
+// Symmetric reports whether the job is one set against itself. There is then
+// one block of all rows, and only its pairs with a < b belong to the job. Each
+// counts for both of its rows.
+func (j *Job) Symmetric() bool { return j.A == j.B }
+
+// Cols returns the number of coordinates of a row.
+func (j *Job) Cols() int { return j.A.set.cols }
+
+// Pairs returns the number of pairs in the job.
+func (j *Job) Pairs() (n int) {
+	if j.Symmetric() {
+		return j.A.Len() * (j.A.Len() - 1) / 2
+	}
+	for _, b := range j.Blocks {
+		n += len(b.A) * len(b.B)
+	}
+	return n
+}
+
+// Advance reports that so many more of the job's pairs have been dealt with.
+func (j *Job) Advance(pairs int) {
+	if j.space.Progress != nil {
+		j.space.Progress(pairs)
+	}
+}
+
+// Settle computes the distance of a pair and records it where it matters. It
+// takes about as long as reading both rows from memory.
+func (j *Job) Settle(a, b int) {
+	s := j.space
+	if s.atLeast(j.A.set, a, j.B.set, b)*s.unit >= float64(j.limit(a, b)) {
+		return
+	}
+	j.record(a, b)
+}
+
+// limit returns the bound at and beyond which a pair matters to neither row.
+func (j *Job) limit(a, b int) float32 { return max(j.A.Limit(a), j.B.Limit(b)) }
+
+func (j *Job) record(a, b int) {
+	distance := j.space.Distance(j.A.set, a, j.B.set, b)
+	j.A.offer(a, j.B, b, distance)
+	j.B.offer(b, j.A, a, distance)
+}

@@ -1,0 +1,105 @@
+package knn
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/knn/kernel"
+)
+
+// choose returns the filter to use for a job.
+func (c CPU) choose(ctx context.Context, job *Job) (filter, error) {
+	s := job.space
+	const smallJob = 1 << 28 // multiplications: fewer than the trial would take
+	if c.Filter == Fastest && job.Pairs() < smallJob/job.Cols() {
+		return floatFilter{s}, nil
+	}
+	if s.filters == nil {
+		s.filters = []filter{floatFilter{s}}
+		if s.kernels.Bytes != nil && job.Cols() <= kernel.MaxByteWidth {
+			s.filters = append(s.filters, newByteFilter(s))
+		}
+		if job.Cols() > 2*components || c.Filter == Projection {
+			s.filters = append(s.filters, newProjectionFilter(s))
+		}
+	}
+	if c.Filter != Fastest {
+		at := slices.IndexFunc(s.filters, func(f filter) bool { return f.kind() == c.Filter })
+		return s.filters[max(0, at)], nil
+	}
+
+	t := newTrial(job)
+	best, least := s.filters[0], math.Inf(1)
+	for _, f := range slices.Backward(s.filters) { // the cheapest first
+		// Costs are in float32 multiplications of a filter kernel. A byte code's
+		// word takes about as long as one, and settling waits on memory.
+		const perPair, perSettledColumn, perSettled = 8, 6, 600
+		words, _ := f.layout()
+		cost := float64(words + perPair)
+		if cost >= least {
+			continue
+		}
+		share, err := t.survivors(ctx, f)
+		if err != nil {
+			return nil, err
+		}
+		if cost += share * float64(perSettledColumn*job.Cols()+perSettled); cost < least {
+			best, least = f, cost
+		}
+	}
+	return best, nil
+}
+
+// A trial is a sample of a job's pairs, on which to see how much a filter rules out.
+type trial struct {
+	space  *Space
+	a, b   *Set
+	limits []float32 // for each row of a
+}
+
+func newTrial(job *Job) *trial {
+	const rowsA, rowsB = 4 * kernel.Rows, 512
+	s := job.space
+	block := slices.MaxFunc(job.Blocks, func(x, y Block) int { return len(x.B) - len(y.B) })
+	t := &trial{
+		space: s,
+		a:     job.A.set.Subset(pick(block.A, spread(len(block.A), rowsA))),
+		b:     job.B.set.Subset(pick(block.B, spread(len(block.B), rowsB))),
+	}
+	// While a scan runs, a row's limit is on average a few times as far down its
+	// list of neighbours as it will end.
+	rank := min(t.b.Len(), 1+4*max(1, job.A.K)*t.b.Len()*job.A.Len()/job.Pairs())
+	for i := range t.a.Len() {
+		var distances []float64
+		for j := range t.b.Len() {
+			if !job.Symmetric() || t.a.rows[i] != t.b.rows[j] {
+				distances = append(distances, s.atLeast(t.a, i, t.b, j))
+			}
+		}
+		slices.Sort(distances)
+		t.limits = append(t.limits, above(distances[min(rank, len(distances))-1]*s.unit))
+	}
+	return t
+}
+
+// survivors returns the share of the pairs that f does not rule out.
+func (t *trial) survivors(ctx context.Context, f filter) (float64, error) {
+	a, err := sketchOf(ctx, f, t.a)
+	if err != nil {
+		return 0, err
+	}
+	b, err := sketchOf(ctx, f, t.b)
+	if err != nil {
+		return 0, err
+	}
+	p, rows, survivors := newPanels(t.space.kernels, f, t.b.Len()), sequence(t.a.Len()), 0
+	p.pack(b, sequence(t.b.Len()))
+	for rows := range slices.Chunk(rows, kernel.Rows) {
+		p.filter(a, rows, 0, func(i int) float32 { return t.limits[i] })
+		for i := range rows {
+			survivors += len(p.survivors(i, 0))
+		}
+	}
+	return float64(survivors) / float64(t.a.Len()*t.b.Len()), nil
+}

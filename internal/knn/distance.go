@@ -1,0 +1,74 @@
+package knn
+
+import "math"
+
+// A Metric is a way to measure distance.
+type Metric int
+
+// The metrics.
+const (
+	L2     Metric = iota // squared Euclidean distance
+	Cosine               // 1 − the inner product of rows scaled by 1/max(length, 1e-12)
+	Dot                  // the inner product, negated
+)
+
+// leastSquaredLength keeps Cosine defined for a row of zeros.
+const leastSquaredLength = 1e-24
+
+const epsilon = 0x1p-24
+
+// gamma returns γ(n), or a number too large to rule anything out where the
+// formula does not hold.
+func gamma(n int) float64 {
+	if x := float64(n) * epsilon; x < 0.5 {
+		return x / (1 - x)
+	}
+	return 0x1p20
+}
+
+// Distance returns the distance between row i of a and row j of b, in float64.
+// It is the same on every processor, and either way round. Between equal rows it
+// is exactly 0, but for Dot and for rows too short to have a direction.
+func (s *Space) Distance(a *Set, i int, b *Set, j int) float64 {
+	x, y := a.Row(i), b.Row(j)
+	switch s.metric {
+	case Cosine:
+		return max(0, 1-s.kernels.Dot(x, y)/lengths(a, i, b, j))
+	case Dot:
+		return -s.kernels.Dot(x, y)
+	}
+	return s.kernels.SquaredL2(x, y)
+}
+
+// lengths returns the product of two rows' lengths. Taking one root, not two,
+// makes it exact for equal rows.
+func lengths(a *Set, i int, b *Set, j int) float64 {
+	return math.Sqrt(max(a.SquaredLength(i), leastSquaredLength) * max(b.SquaredLength(j), leastSquaredLength))
+}
+
+// atLeast returns a lower bound of Distance from float32 arithmetic, which is
+// three times as fast.
+//
+// Each term of a squared distance has two more roundings than a product, from
+// the subtraction, and no term is negative, so the sum is off by γ(d+2) of
+// itself at most. An inner product is off by γ(d)·Σ|xᵢyᵢ| ≤ γ(d)·|x||y|. One more
+// ε covers the float64 errors here and in Distance. A product that underflows is
+// off by less than 2⁻¹⁴⁹, and a sum that overflows proves nothing.
+func (s *Space) atLeast(a *Set, i int, b *Set, j int) float64 {
+	x, y := a.Row(i), b.Row(j)
+	relative, underflow := gamma(len(x)+4), float64(len(x))*0x1p-140
+	var bound float64
+	if s.metric == L2 {
+		bound = s.kernels.RoughSquaredL2(x, y)*(1-relative) - underflow
+	} else {
+		l := lengths(a, i, b, j)
+		bound = -s.kernels.RoughDot(x, y) - relative*l - underflow
+		if s.metric == Cosine {
+			bound = 1 + bound/l
+		}
+	}
+	if notFinite(bound) {
+		return math.Inf(-1)
+	}
+	return bound
+}

@@ -1,0 +1,122 @@
+package knn
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+)
+
+// maxNeighbors bounds how many neighbours are held at once, at 16 bytes each.
+const maxNeighbors = 1 << 22
+
+// scanAll runs the job of all pairs.
+func (s *Space) scanAll(ctx context.Context, a, b *Side) error {
+	return s.scan(ctx, a, b, []Block{{sequence(a.Len()), sequence(b.Len())}})
+}
+
+// scan runs a job on the back end.
+func (s *Space) scan(ctx context.Context, a, b *Side, blocks []Block) error {
+	job := &Job{A: a, B: b, Blocks: blocks, space: s}
+	if job.Pairs() == 0 {
+		return ctx.Err()
+	}
+	return s.backend.Scan(ctx, job)
+}
+
+// Nearest calls visit, in order, with the k rows of base that are nearest to
+// each query, or all when there are fewer: nearest first, and of equally near
+// rows the lowest. It stops when visit returns false. k must be positive.
+func (s *Space) Nearest(ctx context.Context, queries, base *Set, k int, visit func(query int, nearest []Neighbor) bool) error {
+	k = min(k, base.Len())
+	for rows := range slices.Chunk(sequence(queries.Len()), max(1, maxNeighbors/k)) {
+		part := queries
+		if len(rows) < queries.Len() {
+			part = queries.Subset(rows)
+		}
+		side := s.side(part, k)
+		if err := s.scanAll(ctx, side, s.side(base, 0)); err != nil {
+			return err
+		}
+		lists, err := side.sorted(ctx)
+		if err != nil {
+			return err
+		}
+		for i, nearest := range lists {
+			if !visit(int(rows[i]), nearest) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// radius returns the distance from row i of a set to its k-th nearest other row,
+// given its k+1 nearest rows, itself not left out. It is +Inf when there are too few.
+func radius(set *Set, i, k int, nearest []Neighbor) float64 {
+	for _, n := range nearest {
+		k -= set.weight(n.Row)
+		if n.Row == i {
+			k++
+		}
+		if k <= 0 {
+			return n.Distance
+		}
+	}
+	return math.Inf(1)
+}
+
+// radiiOf returns the radii of some rows of a set.
+func (s *Space) radiiOf(ctx context.Context, set *Set, rows []int32, k int) ([]float64, error) {
+	radii := make([]float64, len(rows))
+	return radii, s.Nearest(ctx, set.Subset(rows), set, k+1, func(i int, nearest []Neighbor) bool {
+		radii[i] = radius(set, int(rows[i]), k, nearest)
+		return true
+	})
+}
+
+// radii returns the radii of all rows of a set. Each pair serves both its rows,
+// which halves the work, unless that would hold too many neighbours at once.
+func (s *Space) radii(ctx context.Context, set *Set, k int) ([]float64, error) {
+	if tooMany(set, k+1) {
+		return s.radiiOf(ctx, set, sequence(set.Len()), k)
+	}
+	side := s.side(set, min(k+1, set.Len()))
+	err := inRanges(ctx, set.Len(), func(from, to int) {
+		for i := from; i < to; i++ {
+			side.offer(i, side, i, s.Distance(set, i, set, i))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.scanAll(ctx, side, side); err != nil {
+		return nil, err
+	}
+	return side.ownRadii(ctx, k)
+}
+
+// tooMany reports whether k neighbours for every row would take too much memory.
+func tooMany(set *Set, k int) bool { return k > 16 && k*set.Len() > maxNeighbors }
+
+// ownRadii returns the radii of a side that has been searched against its own set.
+func (s *Side) ownRadii(ctx context.Context, k int) ([]float64, error) {
+	lists, err := s.sorted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	radii := make([]float64, len(lists))
+	for i, nearest := range lists {
+		radii[i] = radius(s.set, i, k, nearest)
+	}
+	return radii, nil
+}
+
+// balls returns a side that wants the k nearest points of each row, counts the
+// points within its radius, if radii is not nil, and counts the balls it is in.
+func (s *Space) balls(set *Set, k int, radii []float64, strict bool) *Side {
+	side := s.side(set, k)
+	side.radii, side.strict = radii, strict
+	side.held, side.inside = make([]atomic.Int64, len(radii)), make([]atomic.Int64, set.Len())
+	return side
+}

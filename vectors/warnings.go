@@ -1,0 +1,40 @@
+package vectors
+
+import (
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/knn"
+	"github.com/assay-eval/assay/internal/prose"
+)
+
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *Result) warnOfSizes(real, synthetic int) {
+	if max(real, synthetic) > 2*min(real, synthetic) {
+		r.warn("the sizes differ by more than twice (%s real rows, %s synthetic), which by itself moves the figures; "+
+			"the reference shows what real rows score in that proportion", prose.Int(real), prose.Int(synthetic))
+	}
+}
+
+// warnOfRows names the rows that make balls or distances degenerate.
+func (r *Result) warnOfRows(sets [2]*knn.Set, o Options) {
+	for i, points := range [2][]Point{r.Real, r.Synthetic} {
+		if len(points) == 1 {
+			r.warn("the %s set has one row, whose radius is infinite and holds everything", setNames[i])
+		}
+		if n := total(points, func(p Point) int { return count(p.Radius == 0) }); n > 0 {
+			r.warn("the %s set has %s with a radius of zero, which holds nothing but duplicates; remove duplicates or raise k",
+				setNames[i], prose.Count(n, "row"))
+		}
+		zeros := 0
+		for row := range points {
+			zeros += count(sets[i].SquaredLength(row) == 0)
+		}
+		if o.Cosine && zeros > 0 {
+			r.warn("the %s set has %s of zeros, at cosine distance 1 from everything; remove such rows",
+				setNames[i], prose.Count(zeros, "row"))
+		}
+	}
+}
