@@ -6,6 +6,12 @@ import "github.com/assay-eval/assay/internal/record"
 // is valid until the File is closed.
 func (f *File) Records(o record.Options) (record.Reader, error) {
 	o.Name, o.Warn = f.Name, f.options.Warn
+	switch f.Kind {
+	case XLSX:
+		return f.xlsxRecords(o)
+	case Parquet:
+		return f.parquetRecords()
+	}
 	return record.NewReader(f, o)
 }
 
