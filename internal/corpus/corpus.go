@@ -23,11 +23,21 @@ type Source struct {
 	ID      string   `yaml:"id"`      // the column of ids, if its name is not a usual one
 	Fields  []string `yaml:"fields"`  // the columns to keep; by default all that hold text
 	Symbols string   `yaml:"symbols"` // the language whose declarations to find: "", "go" or "swift"
+
+	// SymbolGraphs, which are files or folders, and the graphs of SwiftModules
+	// override the constraints of the Swift in the documents. With no Path they
+	// are the corpus.
+	SymbolGraphs []string `yaml:"symbol_graphs"`
+	SwiftModules []string `yaml:"swift_modules"`
 }
 
 // Validate reports what is wrong with s, short of opening it.
 func (s Source) Validate() error {
-	if s.Path == "" {
+	hasGraphs := len(s.SymbolGraphs) > 0 || len(s.SwiftModules) > 0
+	if hasGraphs && s.Symbols == "go" {
+		return errors.New("symbol graphs describe Swift, and the corpus is Go; leave them out")
+	}
+	if s.Path == "" && !hasGraphs {
 		return errors.New("the corpus has no path; name its file or folder")
 	}
 	if s.Symbols != "" && s.Symbols != "go" && s.Symbols != "swift" {
@@ -60,7 +70,7 @@ func (s Source) Documents(ctx context.Context, o input.Options) iter.Seq2[Docume
 func (s Source) checked(ctx context.Context, o input.Options) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		ids := newIDSet()
-		for e, err := range s.entries(o) {
+		for e, err := range s.entries(ctx, o) {
 			if err == nil {
 				err = ctx.Err()
 			}
@@ -82,7 +92,19 @@ func (s Source) checked(ctx context.Context, o input.Options) iter.Seq2[entry, e
 }
 
 // entries picks the reader.
-func (s Source) entries(o input.Options) iter.Seq2[entry, error] {
+func (s Source) entries(ctx context.Context, o input.Options) iter.Seq2[entry, error] {
+	switch {
+	case s.Symbols == "go":
+		return s.goEntries(ctx, o)
+	case s.isGraphs():
+		return s.graphEntries(ctx, o)
+	case s.wantsSwift():
+		return s.withSwift(ctx, o, s.textEntries(o))
+	}
+	return s.textEntries(o)
+}
+
+func (s Source) textEntries(o input.Options) iter.Seq2[entry, error] {
 	if isFolder(s.Path) {
 		return s.folderEntries(o)
 	}
@@ -138,14 +160,23 @@ func (s idSet) add(id string) bool {
 // file that is read with no settings it is the file's own.
 func (s Source) Hash() (string, error) {
 	content, err := s.contentHash()
-	if err != nil || s.ID == "" && s.Fields == nil && s.Symbols == "" {
+	if err != nil || s.ID == "" && s.Fields == nil && s.Symbols == "" && !s.wantsSwift() {
 		return content, err
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q %q", content, s.ID, s.Fields, s.Symbols))), nil
+	graphs, err := s.graphsHash()
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%s %q %q %q", content, graphs, s.ID, s.Fields, s.Symbols))), nil
 }
 
 func (s Source) contentHash() (string, error) {
-	if !isFolder(s.Path) {
+	switch {
+	case s.Path == "":
+		return "", nil
+	case s.Symbols == "go":
+		return s.goHash()
+	case !isFolder(s.Path):
 		return input.Hash(s.Path)
 	}
 	names, _, err := s.folderFiles()

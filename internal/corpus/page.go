@@ -23,6 +23,9 @@ type pageKind struct {
 
 // pageKindOf returns nil for a file that is not a page.
 func (s Source) pageKindOf(name string) *pageKind {
+	if s.wantsSwift() && isSwiftFile(name) {
+		return &pageKind{swiftSource, parseText}
+	}
 	switch extension(name) {
 	case ".md", ".markdown", ".mdx":
 		return &pageKind{"Markdown", parseMarkdown}

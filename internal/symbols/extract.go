@@ -14,32 +14,49 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-// ExtractModule has the Swift toolchain on PATH write the symbol graphs of a
-// module into dir, for this machine's target. The SDK is the one that SDKROOT
-// names, or on macOS the default one.
+// A Toolchain is the installation of Swift on PATH.
+type Toolchain struct {
+	Version string
+	Target  string // this machine's triple
+	SDK     string // SDKROOT, or on macOS the default one; or ""
+}
+
+// FindToolchain asks the swift on PATH about itself.
+func FindToolchain(ctx context.Context) (Toolchain, error) {
+	if _, err := exec.LookPath("swift"); err != nil {
+		return Toolchain{}, errors.New("reading a Swift module needs a Swift toolchain, and there is no swift on PATH; install one from swift.org, or name *.symbols.json files made on a machine that has one")
+	}
+	out, err := run(ctx, "swift", "-print-target-info")
+	if err != nil {
+		return Toolchain{}, err
+	}
+	var info struct {
+		CompilerVersion string
+		Target          struct{ Triple string }
+	}
+	if json.Unmarshal(out, &info) != nil || info.Target.Triple == "" {
+		return Toolchain{}, errors.New("swift -print-target-info gave no target; check that the swift on PATH is the compiler of that name")
+	}
+	t := Toolchain{Version: info.CompilerVersion, Target: info.Target.Triple, SDK: os.Getenv("SDKROOT")}
+	if t.SDK == "" && runtime.GOOS == "darwin" {
+		out, _ = run(ctx, "xcrun", "--show-sdk-path") // without one, the extractor says what it cannot find
+		t.SDK = strings.TrimSpace(string(out))
+	}
+	return t, nil
+}
+
+// ExtractModule has the toolchain write the symbol graphs of a module into dir.
 func ExtractModule(ctx context.Context, module, dir string) error {
 	if module == "" || strings.ContainsFunc(module, func(r rune) bool { return !isWordRune(r) }) {
 		return fmt.Errorf("%q is not the name of a Swift module; give one such as Foundation", module)
 	}
-	if _, err := exec.LookPath("swift"); err != nil {
-		return fmt.Errorf("reading the module %s needs a Swift toolchain, and there is no swift on PATH; install one from swift.org, or name *.symbols.json files made on a machine that has one", module)
-	}
-	out, err := run(ctx, "swift", "-print-target-info")
+	t, err := FindToolchain(ctx)
 	if err != nil {
 		return err
 	}
-	var info struct{ Target struct{ Triple string } }
-	if json.Unmarshal(out, &info) != nil || info.Target.Triple == "" {
-		return errors.New("swift -print-target-info gave no target; check that the swift on PATH is the compiler, version 5.5 or later")
-	}
-	args := []string{"symbolgraph-extract", "-module-name", module, "-target", info.Target.Triple, "-output-dir", dir}
-	sdk := os.Getenv("SDKROOT")
-	if sdk == "" && runtime.GOOS == "darwin" {
-		out, _ = run(ctx, "xcrun", "--show-sdk-path") // without one, the extractor says what it cannot find
-		sdk = strings.TrimSpace(string(out))
-	}
-	if sdk != "" {
-		args = append(args, "-sdk", sdk)
+	args := []string{"symbolgraph-extract", "-module-name", module, "-target", t.Target, "-output-dir", dir}
+	if t.SDK != "" {
+		args = append(args, "-sdk", t.SDK)
 	}
 	_, err = run(ctx, "swift", args...)
 	return err

@@ -73,7 +73,7 @@ func (d *goDocs) add(symbols []Symbol, comments ...string) {
 	if len(paragraphs) == 0 {
 		return
 	}
-	name := qualify(symbols[0].Parent, symbols[0].Name)
+	name := symbols[0].FullName()
 	d.entries = append(d.entries, Entry{
 		ID:        qualify(d.pkg.ImportPath, name),
 		Title:     qualify(d.pkg.Name, name),

@@ -121,6 +121,15 @@ type Graph struct {
 	byName map[string][]*node
 }
 
+// Symbols returns the symbols by module and path.
+func (g *Graph) Symbols() []Symbol {
+	all := make([]Symbol, len(g.nodes))
+	for i, n := range g.nodes {
+		all[i] = n.symbol
+	}
+	return all
+}
+
 // Entries yields an entry for each symbol, with an id such as
 // MyKit/Stack/push(_:). Overloads, which share a path, are told apart by a
 // suffix made from the compiler's name for each.

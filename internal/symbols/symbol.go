@@ -7,7 +7,10 @@
 // documentation prints them, without bodies.
 package symbols
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // A Symbol is one declaration.
 type Symbol struct {
@@ -31,6 +34,9 @@ type Symbol struct {
 	Column int    `json:"column"` // in bytes from 1, or 0 when unknown
 }
 
+// FullName returns the name after those of the enclosing types: Stack.push.
+func (s Symbol) FullName() string { return qualify(s.Parent, s.Name) }
+
 // MarshalJSON writes empty lists as [] and never as null.
 func (s Symbol) MarshalJSON() ([]byte, error) {
 	for _, list := range []*[]string{&s.Attributes, &s.Conformances, &s.GenericParams, &s.Constraints} {
@@ -39,7 +45,11 @@ func (s Symbol) MarshalJSON() ([]byte, error) {
 		}
 	}
 	type plain Symbol
-	return json.Marshal(plain(s))
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false) // signatures are full of < and >; an encoder that wants them escaped does so itself
+	err := enc.Encode(plain(s))
+	return b.Bytes(), err
 }
 
 // A Kind says what a symbol declares. Go borrows Swift's kinds: an interface is

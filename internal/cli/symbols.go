@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/corpus"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/symbols"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+func init() { register(symbolsCommand) }
+
+func symbolsCommand(c *console) *cobra.Command {
+	var code corpus.Code
+	var format string
+	cmd := &cobra.Command{
+		Use:     "symbols FILE...",
+		GroupID: groupSearch,
+		Short:   "List the declarations in Swift or Go code",
+		Long: `List the declarations in Swift files and module interfaces, in the Swift fences
+of Markdown files or of a table of documents, in Swift symbol graphs, and in Go
+files. A folder stands for the files under it.
+
+Swift may be whole files or fragments as documentation prints them. Code that
+cannot be understood is passed over.`,
+		Example: `  assay symbols Sources/Stack.swift
+  assay symbols Guide.md --symbol-graph graphs --format json
+  assay symbols --swift-module Foundation --format csv`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(code.SwiftModules) == 0 {
+				if err := arguments(1, anyNumber)(cmd, args); err != nil {
+					return err
+				}
+			}
+			code.Paths = args
+			found, err := code.Symbols(cmd.Context(), input.Options{Stdin: c.stdin, Warn: c.warnInput})
+			if err != nil {
+				return err
+			}
+			if len(found) == 0 {
+				c.warn("no declaration was found")
+			}
+			object := struct {
+				header
+				Symbols []symbols.Symbol `json:"symbols"`
+			}{c.header(), append([]symbols.Symbol{}, found...)}
+			if format == string(table.CSV) {
+				return c.print(format, object, report.SymbolDetails(found))
+			}
+			return c.print(format, object, report.Symbols(found))
+		},
+	}
+	cmd.Flags().StringArrayVar(&code.SymbolGraphs, "symbol-graph", nil, "a `PATH` of symbol graphs whose generic constraints override those in the source; may be repeated")
+	cmd.Flags().StringArrayVar(&code.SwiftModules, "swift-module", nil, "like --symbol-graph for the module `NAME`, by way of the Swift toolchain; with no FILE, list the module")
+	formatFlag(cmd, &format)
+	return cmd
+}
