@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"time"
 
 	"github.com/assay-eval/assay/internal/search"
@@ -59,6 +60,7 @@ const (
 	ViaAudit   Via = "audit" // the page's random sample of a model's labels
 	ViaCommand Via = "command"
 	ViaImport  Via = "import"
+	ViaRetract Via = "retract"
 )
 
 // Hashes identify the texts of a pair. An empty one stands for unknown text.
@@ -96,3 +98,6 @@ type Sample struct {
 	Purpose string // what they were picked for: "titles against plain on nDCG@10"
 	Pairs   []pool.Pair
 }
+
+// key names a sample by its content, the same in any store. Pairs must be sorted.
+func (s Sample) key() string { return digest(fmt.Sprintf("%q %q", s.Purpose, s.Pairs))[:16] }

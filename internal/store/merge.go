@@ -40,7 +40,8 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 			continue
 		}
 		m.Grades.Set(j.Query, j.Doc, j.Grade)
-		if label, err := assay.ParseLabel(j.Label); err == nil && label.Grade() == j.Grade {
+		// "Irrelevant" is on many other scales.
+		if label, err := assay.ParseLabel(j.Label); err == nil && label.Grade() == j.Grade && label != assay.Irrelevant {
 			m.Labelled = true
 		}
 		if j.Kind == Model {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -103,7 +102,7 @@ func reference(id int64) sql.NullInt64 { return sql.NullInt64{Int64: id, Valid: 
 // the ID for its entries. The same purpose and pairs give the same ID again.
 func (s *Store) AddSample(ctx context.Context, purpose string, pairs []pool.Pair) (id int64, err error) {
 	pairs = slices.Compact(slices.SortedFunc(slices.Values(pairs), pool.Pair.Compare))
-	key := digest(fmt.Sprintf("%q %q", purpose, pairs))
+	key := Sample{Purpose: purpose, Pairs: pairs}.key()
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, `SELECT id FROM sample WHERE digest = ?`, key).Scan(&id)
 		if !errors.Is(err, sql.ErrNoRows) {
@@ -121,6 +120,29 @@ func (s *Store) AddSample(ctx context.Context, purpose string, pairs []pool.Pair
 		return nil
 	})
 	return id, s.explain(err)
+}
+
+// Retract undoes everything that a judge has done, and returns how many labels
+// that took back.
+func (s *Store) Retract(ctx context.Context, judge string) (labels int, err error) {
+	l, err := s.Ledger(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var undos []Entry
+	for _, p := range l.Pairs() {
+		labelled := false
+		for _, e := range l.History(p) {
+			if e.Judge == judge {
+				undos = append(undos, Entry{Judge: judge, Kind: e.Kind, Action: Undo, Via: ViaRetract, Pair: p, Undoes: e.ID})
+				labelled = labelled || e.Action.hasGrade()
+			}
+		}
+		if labelled {
+			labels++
+		}
+	}
+	return labels, s.Append(ctx, undos...)
 }
 
 func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
