@@ -1,0 +1,198 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/assay-eval/assay/internal/input"
+)
+
+func init() {
+	register("search", benchSearch)
+	register("tune", benchTune)
+	register("fuse", benchFuse)
+}
+
+// benchSearch indexes 200,000 documents of 60 words, and answers 500 queries of
+// 6 words to depth 100.
+//
+// bm25s is not on conda-forge, so the target of 1.5 times its speed stands as a
+// time: two thirds of the 19 s that it took on this workload.
+func benchSearch(b *bench) error {
+	documents := b.size(200_000)
+	corpus, err := b.input("zipf-corpus.jsonl", zipfTexts("d", documents, 60, 1))
+	if err != nil {
+		return err
+	}
+	queries, err := b.input("zipf-queries.jsonl", zipfTexts("q", 500, 6, 2))
+	if err != nil {
+		return err
+	}
+	db, ours, theirs := b.output("zipf.db"), b.output("zipf.trec"), b.output("zipf-fts5.trec")
+	indexing, err := b.time(b.assay, "index", corpus, "--db", db)
+	if err != nil {
+		return err
+	}
+	searching, err := b.time(b.assay, "search", "--db", db, "--queries", queries, "--depth", "100", "-o", ours)
+	if err != nil {
+		return err
+	}
+	r := row{
+		job:    "Index 200,000 documents and answer 500 queries",
+		peer:   "SQLite FTS5 in C",
+		ours:   timing{elapsed: indexing.elapsed + searching.elapsed, peakMiB: max(indexing.peakMiB, searching.peakMiB)},
+		target: target{ratio: 7, peakMiB: 300, elapsed: 12600 * time.Millisecond},
+	}
+	if b.scale <= 1 {
+		if r.theirs, err = b.timePython("fts5.py", b.output("zipf-fts5.db"), corpus, queries, theirs, "1"); err != nil {
+			return err
+		}
+	}
+	b.add(r)
+	b.add(row{job: "The 500 queries alone", ours: searching})
+	if !r.theirs.ran() {
+		return nil
+	}
+	return sameScores(ours, theirs)
+}
+
+// zipfTexts generates JSON Lines of texts in which the word of rank r among
+// 50,000 has a chance in proportion to 1 / r.
+func zipfTexts(prefix string, texts, words int, stream uint64) func(io.Writer, *rand.Rand) error {
+	return func(out io.Writer, rng *rand.Rand) error {
+		rng = rand.New(rand.NewPCG(rng.Uint64(), stream))
+		cumulative := make([]float64, 50_000)
+		var total float64
+		for r := range cumulative {
+			total += 1 / float64(r+1)
+			cumulative[r] = total
+		}
+		w := bufio.NewWriter(out)
+		for i := range texts {
+			fmt.Fprintf(w, `{"_id": "%s%d", "text": "`, prefix, i)
+			for range words {
+				r, _ := slices.BinarySearch(cumulative, total*rng.Float64())
+				w.WriteString("w" + strconv.Itoa(r) + " ")
+			}
+			w.WriteString("\"}\n")
+		}
+		return w.Flush()
+	}
+}
+
+// benchTune tries 1,000 settings on SciFact's 300 test queries, and FTS5 tries 10.
+// Both times include building the index.
+func benchTune(b *bench) error {
+	if b.scale != 1 {
+		return nil
+	}
+	if os.Getenv("ASSAY_REFDATA") == "" {
+		log.Print("  skipped: set ASSAY_REFDATA to a folder that holds BEIR's scifact")
+		return nil
+	}
+	dir := filepath.Join(os.Getenv("ASSAY_REFDATA"), "scifact")
+	ours, err := b.time(b.assay, "tune", dir, "--system", "bm25", "--settings", "1000")
+	if err != nil {
+		return err
+	}
+	theirs, err := b.timePython("fts5.py", b.output("scifact-fts5.db"), filepath.Join(dir, "corpus.jsonl.gz"), filepath.Join(dir, "queries.jsonl"),
+		b.output("scifact-fts5.trec"), "10", filepath.Join(dir, "qrels", "test.tsv"))
+	if err != nil {
+		return err
+	}
+	b.add(row{job: "Try 1,000 settings on SciFact", peer: "SQLite FTS5 in C, 10 settings", ours: ours, theirs: theirs, target: target{ratio: 1}})
+	return nil
+}
+
+// benchFuse fuses three runs of a million lines, file to file.
+//
+// ranx is not on conda-forge, so the target of 30 times its speed stands as a
+// time: a thirtieth of the 33 s that it took on runs of this size. A plain Python
+// script checks the result.
+func benchFuse(b *bench) error {
+	var runs []string
+	for i := range uint64(3) {
+		path, err := b.input(fmt.Sprintf("fuse-%d.trec", i), overlappingRun(b.size(1000), i))
+		if err != nil {
+			return err
+		}
+		runs = append(runs, path)
+	}
+	ours, theirs := b.output("fused.trec"), b.output("fused-python.trec")
+	r := row{job: "Fuse three runs of a million lines", peer: "plain Python", target: target{elapsed: 1100 * time.Millisecond}}
+	var err error
+	if r.ours, err = b.time(b.assay, append([]string{"fuse", "-o", ours}, runs...)...); err != nil {
+		return err
+	}
+	if b.scale <= 1 {
+		if r.theirs, err = b.timePython("rrf.py", append([]string{theirs}, runs...)...); err != nil {
+			return err
+		}
+	}
+	b.add(r)
+	if !r.theirs.ran() {
+		return nil
+	}
+	return sameScores(ours, theirs)
+}
+
+// overlappingRun generates a run that draws each query's 1,000 hits from the same
+// 3,000 documents as the runs of other streams do.
+func overlappingRun(queries int, stream uint64) func(io.Writer, *rand.Rand) error {
+	return func(out io.Writer, rng *rand.Rand) error {
+		rng = rand.New(rand.NewPCG(rng.Uint64(), stream))
+		w := bufio.NewWriter(out)
+		for q := range queries {
+			score := 30.0
+			for i, doc := range rng.Perm(3000)[:1000] {
+				score -= 0.001 + rng.Float64()/50
+				fmt.Fprintf(w, "q%d Q0 d%d %d %.6f run%d\n", q, (q*7919+doc*2939)%8_841_823, i+1, score, stream)
+			}
+		}
+		return w.Flush()
+	}
+}
+
+// timePython times a script that needs only Python's standard library.
+func (b *bench) timePython(name string, args ...string) (timing, error) {
+	python, err := b.peer("python", "python=3.12")
+	if err != nil {
+		return timing{}, err
+	}
+	script, err := b.script(name)
+	if err != nil {
+		return timing{}, err
+	}
+	return b.time(python, append([]string{script}, args...)...)
+}
+
+// sameScores checks that two runs have the same score at every rank. Documents
+// that tie may differ.
+func sameScores(oursPath, theirsPath string) error {
+	ours, oursErr := input.ReadRun(context.Background(), oursPath, input.Options{})
+	theirs, theirsErr := input.ReadRun(context.Background(), theirsPath, input.Options{})
+	if err := errors.Join(oursErr, theirsErr, agree("the number of queries", float64(len(ours)), float64(len(theirs)), 0)); err != nil {
+		return err
+	}
+	for query, r := range ours {
+		if err := agree("the number of hits for "+query, float64(len(r)), float64(len(theirs[query])), 0); err != nil {
+			return err
+		}
+		for i, hit := range r {
+			if err := agree("a score for "+query, hit.Score, theirs[query][i].Score, 1e-9); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
