@@ -71,8 +71,8 @@ const absent = -1
 type columnSpec map[role][]string
 
 func parseColumns(text string) (columnSpec, error) {
-	// The last three are roles in files of queries, which share the flag.
-	roles := []string{"query", "doc", "grade", "judge", "score", "distance", "rank", "id", "text", "class"}
+	// The last four are roles in files of queries, which share the flag.
+	roles := []string{"query", "doc", "grade", "judge", "score", "distance", "rank", "query_id", "query_text", "class", "answer"}
 	spec := columnSpec{}
 	for part := range strings.SplitSeq(text, ",") {
 		name, column, _ := strings.Cut(part, "=")

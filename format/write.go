@@ -27,6 +27,9 @@ const (
 	JSON      Format = "json"    // {"query": {"doc": number}}, as ranx and pytrec_eval have it
 	JSONLines Format = "jsonl"   // one object for each hit or judgment
 	Lists     Format = "lists"   // runs only: {"query": ["doc", …]}, best first
+
+	Quepid     Format = "quepid"     // judgments only: the CSV that Quepid imports
+	OpenSearch Format = "opensearch" // judgments only: an import for Search Relevance Workbench
 )
 
 // ForRun returns [TREC] when it can hold every id of run, and else [JSONLines].
@@ -74,7 +77,7 @@ func (f Format) holds(id string) bool {
 	switch f {
 	case TREC, MSMARCO:
 		return isWord(id)
-	case TSV, CSV:
+	case TSV, CSV, Quepid:
 		return id != "" && id == strings.TrimSpace(id) && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
 	}
 	return id != "" && utf8.ValidString(id)
@@ -102,7 +105,7 @@ func (f Format) separator() byte {
 	switch f {
 	case TREC:
 		return ' '
-	case CSV:
+	case CSV, Quepid:
 		return ','
 	}
 	return '\t'
@@ -113,9 +116,9 @@ func (f Format) appendID(b []byte, id string) []byte {
 	switch f {
 	case TREC, MSMARCO:
 		return append(b, id...)
-	case TSV, CSV:
+	case TSV, CSV, Quepid:
 		id = escape.Cell(id)
-		if !strings.ContainsAny(id, `",;|`) && id[0] != '#' {
+		if !strings.ContainsAny(id, `",;|`) && !strings.HasPrefix(id, "#") && !strings.HasPrefix(id, "[") && !strings.HasPrefix(id, "{") {
 			return append(b, id...)
 		}
 		return append(append(append(b, '"'), strings.ReplaceAll(id, `"`, `""`)...), '"')

@@ -28,7 +28,7 @@ func (f Format) WriteRun(w io.Writer, name string, run assay.Run) error {
 	case JSON, Lists:
 		fr = jsonFrame
 	default:
-		return fmt.Errorf("%q is not a format for runs", string(f))
+		return fmt.Errorf("%s format cannot hold a run; use trec, tsv, csv, json or jsonl", f)
 	}
 	size := func(query string) int { return len(run[query]) }
 	return fr.writeQueries(w, run.Queries(), size, func(b []byte, query string) ([]byte, error) {
