@@ -3,11 +3,13 @@ package measure
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/nearmiss"
 	"github.com/assay-eval/assay/internal/ranked"
 )
 
@@ -45,11 +47,11 @@ type Evaluator struct {
 type outcome struct {
 	spans    []span // by scorer
 	returned int
-	first    int  // the rank of the first relevant hit, or 0
-	matched  bool // some hit is judged
-	self     bool // the query retrieved itself
-	top      string
-	nearMiss nearMiss
+	first    int    // the rank of the first relevant hit, or 0
+	matched  bool   // some hit is judged
+	top      string // the first hit, when none is judged
+	self     bool   // the query retrieved itself
+	nearMiss nearmiss.Pair
 }
 
 // NewEvaluator returns an Evaluator of the given measures. The judgments must
@@ -134,7 +136,7 @@ func (e *Evaluator) score(query string, r assay.Ranking) outcome {
 		o.top = strings.Clone(r[0].Doc)
 	}
 	if len(l.Hits) < len(grades) {
-		o.nearMiss = findNearMiss(r, grades)
+		o.nearMiss = nearmiss.InRanking(r, grades)
 	}
 	return o
 }
@@ -175,7 +177,7 @@ func (e *Evaluator) Result() (*Result, error) {
 // scored returns the queries that count, in byte order, and their outcomes.
 func (e *Evaluator) scored() (queries []string, outcomes []outcome, err error) {
 	if len(e.outcomes) == 0 {
-		return nil, nil, e.noQueryInCommon()
+		return nil, nil, nearmiss.NoQueryInCommon(slices.Sorted(maps.Keys(e.unjudged)), e.queries)
 	}
 	outcomes = make([]outcome, 0, len(e.queries))
 	for _, query := range e.queries {

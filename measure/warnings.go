@@ -1,27 +1,14 @@
 package measure
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/nearmiss"
 	"github.com/assay-eval/assay/internal/prose"
 )
-
-func (e *Evaluator) noQueryInCommon() error {
-	if len(e.unjudged) == 0 {
-		return errors.New("the run has no results to score; check that the search returned something")
-	}
-	ranked := slices.Sorted(maps.Keys(e.unjudged))
-	remedy := "check that both are for the same queries"
-	if miss, ok := findNearQuery(ranked, e.queries); ok {
-		remedy = miss.String()
-	}
-	return fmt.Errorf("the run and the judgments have no query in common: the run has %s, and the judgments have %s; %s",
-		prose.Some(ranked), prose.Some(e.queries), remedy)
-}
 
 // warnings returns the reasons to doubt the outcomes, the gravest first.
 func (e *Evaluator) warnings(queries []string, outcomes []outcome) []string {
@@ -63,9 +50,9 @@ func (e *Evaluator) noMatchWarning(queries []string, outcomes []outcome) string 
 }
 
 func nearMissWarning(outcomes []outcome) string {
-	var misses []nearMiss
+	var misses []nearmiss.Pair
 	for _, o := range outcomes {
-		if o.nearMiss != (nearMiss{}) {
+		if o.nearMiss != (nearmiss.Pair{}) {
 			misses = append(misses, o.nearMiss)
 		}
 	}
@@ -94,7 +81,7 @@ func (e *Evaluator) coverageWarnings() []string {
 	if len(unjudged) > 0 {
 		warnings = append(warnings, fmt.Sprintf("no judgments for %s: left out", counted(unjudged, "query")))
 	}
-	if miss, ok := findNearQuery(unjudged, missing); ok {
+	if miss, ok := nearmiss.Between(unjudged, missing); ok {
 		warnings = append(warnings, fmt.Sprintf("query ids nearly match: %v", miss))
 	}
 	return warnings

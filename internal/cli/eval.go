@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/measure"
+)
+
+func init() { register(evalCommand) }
+
+// evalFlags holds the flags of "assay eval".
+type evalFlags struct {
+	scoring           *scoring
+	reading           *input.Options
+	format, queries   string
+	perQuery, explain bool
+}
+
+func evalCommand(c *console) *cobra.Command {
+	var f evalFlags
+	cmd := &cobra.Command{
+		Use:     "eval QRELS RUN...",
+		GroupID: groupScore,
+		Short:   "Score runs against judgments",
+		Long: `Score each run against the judgments in QRELS. A run is named after its file, or
+by NAME=PATH. Without -m the measures are nDCG@10, RR, AP, Rprec, P@1, P@5, P@10,
+R@100 and Judged@10, with Distractor@10 and NetEvidence@10 for the five labels.`,
+		Example: `  assay eval qrels.txt run.trec
+  assay eval qrels.txt runs/*.gz -m nDCG@10 -m 'RR(rel=2)@10' --format latex
+  assay eval qrels.txt run.trec -m AP --explain`,
+		Args: arguments(2, anyNumber),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
+	}
+	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	formatFlag(cmd, &f.format, string(table.LaTeX))
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.perQuery, "per-query", "q", false, "print a row for each query")
+	flags.BoolVar(&f.explain, "explain", false, "show how far each rule on which tools differ moves each measure")
+	flags.StringVar(&f.queries, "queries", "", "a `FILE` of queries with classes, for the means of each class")
+	extendHelp(cmd, measureHelp)
+	return cmd
+}
+
+// evalOutput is the JSON of "assay eval".
+type evalOutput struct {
+	*results.Results
+	Explain []results.Explanation `json:"explain,omitempty"`
+}
+
+func (f *evalFlags) run(ctx context.Context, c *console, args []string) error {
+	runs, err := input.NameRuns(args[1:])
+	if err != nil {
+		return err
+	}
+	paths := []string{args[0], f.queries}
+	for _, run := range runs {
+		paths = append(paths, run.Path)
+	}
+	if err := oneStdin(paths); err != nil {
+		return err
+	}
+	scorer, err := f.scorer(args[0])
+	if err != nil {
+		return err
+	}
+	out := evalOutput{Results: scorer.Results()}
+	for _, named := range runs {
+		source := results.Source(func(visit func(string, assay.Ranking) error) error {
+			return input.ScanRun(ctx, named.Path, *f.reading, visit)
+		})
+		if f.explain {
+			out.Explain = append(out.Explain, results.Explanation{Run: named.Name})
+			source = scorer.Explaining(source, &out.Explain[len(out.Explain)-1])
+		}
+		run, warnings, err := scorer.Score(named.Name, source)
+		if err != nil {
+			return err
+		}
+		c.warnInput(warnings...)
+		out.Runs = append(out.Runs, run)
+	}
+	if f.queries != "" && len(out.Classes()) == 0 {
+		c.warnInput(f.queries + ": no scored query has a class here; give each query its id and a class")
+	}
+	out.Warnings = c.header().Warnings
+	return c.print(f.format, out, f.tables(out)...)
+}
+
+func (f *evalFlags) scorer(qrels string) (*results.Scorer, error) {
+	s := results.Scoring{Options: f.scoring.options()}
+	var err error
+	if s.Measures, err = f.scoring.measures(); err != nil {
+		return nil, err
+	}
+	judgments, err := input.ReadJudgments(qrels, *f.reading)
+	if err != nil {
+		return nil, err
+	}
+	s.Judgments, s.Labelled = judgments.Grades, judgments.Labelled
+	if s.Measures == nil {
+		s.Measures = measure.Defaults(s.Labelled)
+	}
+	if f.queries != "" {
+		// --columns and the like describe the runs and judgments, not this file.
+		if s.Queries, err = input.ReadQueries(f.queries, input.Options{Stdin: f.reading.Stdin, Warn: f.reading.Warn}); err != nil {
+			return nil, err
+		}
+	}
+	scorer, err := results.NewScorer(s)
+	if err != nil {
+		return nil, &assay.InputError{File: qrels, Msg: err.Error()}
+	}
+	return scorer, nil
+}
+
+// tables returns the tables that the flags ask for. CSV has room for one, and
+// gets the last.
+func (f *evalFlags) tables(out evalOutput) []table.Block {
+	if f.format == formatJSON {
+		return nil
+	}
+	blocks := []table.Block{report.Scores(out.Results)}
+	if f.perQuery {
+		blocks[0] = report.PerQuery(out.Results)
+	}
+	if t := report.ByClass(out.Results); t != nil && (!f.perQuery || f.format != string(table.CSV)) {
+		blocks = append(blocks, t)
+	}
+	if f.explain {
+		blocks = append(blocks, report.Explanations(out.Results, out.Explain))
+	}
+	if f.format == string(table.CSV) {
+		return blocks[len(blocks)-1:]
+	}
+	return blocks
+}
+
+// oneStdin refuses paths that name standard input more than once.
+func oneStdin(paths []string) error {
+	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+		return errors.New("standard input (-) can be read only once; save the other input to a file")
+	}
+	return nil
+}
+
+// measureHelp lists the measures, their parameters and the conventions.
+func measureHelp() string {
+	var measures, parameters, conventions [][2]string
+	for _, f := range measure.Families() {
+		measures = append(measures, [2]string{f.Usage, f.Description})
+	}
+	for _, p := range measure.Parameters() {
+		parameters = append(parameters, [2]string{p.Example, p.Description})
+	}
+	for _, c := range measure.Conventions() {
+		conventions = append(conventions, [2]string{c.String(), c.Description()})
+	}
+	return glossary("Measures", measures) + "\n" + glossary("Parameters", parameters) + "\n" + glossary("Conventions", conventions)
+}

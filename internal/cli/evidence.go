@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/evidence"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+func init() { register(evidenceCommand) }
+
+func evidenceCommand(c *console) *cobra.Command {
+	var format, before string
+	cmd := &cobra.Command{
+		Use:     "evidence FILE",
+		GroupID: groupScore,
+		Short:   "Score lists of results that carry the five labels",
+		Long: `Score lists of labelled results, for retrieval that feeds a language model.
+
+FILE holds a JSON array of {"section_id", "score", "label"} in rank order, an object
+from query id to such arrays, or JSON Lines or CSV with a "query" key. Scores are
+not used. Relevant means decisive or supporting.
+
+Each list is scored by itself, so this nDCG, recall and MRR are not those of
+"assay eval", which also counts the relevant documents that a ranking missed.`,
+		Example: `  assay evidence labelled.json
+  assay evidence after.jsonl --before before.jsonl --format json`,
+		Args: arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			res, err := scoreEvidence(args[0], before, input.Options{Stdin: c.stdin, Warn: c.warnInput})
+			if err != nil {
+				return err
+			}
+			c.warnInput(res.Warnings...)
+			if len(res.Queries) == 1 {
+				delete(res.Queries, input.BareList)
+			}
+			return c.print(format, struct {
+				header
+				Queries map[string]evidence.Record `json:"queries,omitempty"`
+				Mean    evidence.Record            `json:"mean"`
+			}{c.header(), res.Queries, res.Mean}, report.Evidence(res, before != ""))
+		},
+	}
+	cmd.Flags().StringVar(&before, "before", "", "the `FILE` of the same queries before a change, for the flip ratio")
+	formatFlag(cmd, &format, string(table.LaTeX))
+	extendHelp(cmd, func() string {
+		var labels [][2]string
+		for _, l := range assay.Labels() {
+			labels = append(labels, [2]string{l.String(), l.Meaning()})
+		}
+		return glossary("Labels", labels)
+	})
+	return cmd
+}
+
+func scoreEvidence(path, before string, reading input.Options) (*evidence.Result, error) {
+	if err := oneStdin([]string{path, before}); err != nil {
+		return nil, err
+	}
+	lists, err := input.ReadEvidence(path, reading)
+	if err != nil {
+		return nil, err
+	}
+	var o evidence.Options
+	if before != "" {
+		if o.Before, err = input.ReadEvidence(before, reading); err != nil {
+			return nil, err
+		}
+	}
+	return evidence.Evaluate(lists, o)
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/treceval"
+)
+
+func init() { register(trecEvalCommand) }
+
+// The versions that --compat takes, and the release that each stands for.
+var (
+	trecEvalVersions = map[string]int{"9": 9, "9.0": 9, "9.0.8": 9, "10": 10, "10.0": 10}
+	trecEvalReleases = map[int]string{9: "9.0.8", 10: "10.0"}
+)
+
+func trecEvalCommand(c *console) *cobra.Command {
+	o := treceval.Defaults()
+	var (
+		compat, debug string
+		showVersion   bool
+	)
+	cmd := &cobra.Command{
+		Use:     "trec_eval [flags] QRELS RUN",
+		GroupID: groupScore,
+		Short:   "Be trec_eval: the same flags, measures and output",
+		Long: `Score a run as trec_eval 10 does, or version 9 with --compat 9 or ASSAY_TREC_EVAL=9,
+and print the same bytes. A copy of the binary, or a link to it, that is named
+trec_eval runs this command. Either file may be compressed, or - for standard input.`,
+		Example: `  assay trec_eval qrels.txt run.trec
+  assay trec_eval -q -c -m map -m ndcg_cut.10 -m P.5,10 qrels.txt run.trec
+  assay trec_eval --compat 9 -m all_trec -l2 qrels.txt run.trec`,
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.PerQuery, "query_eval_wanted", "q", false, "print each query's values too")
+	flags.StringArrayVarP(&o.Measures, "measure", "m", nil, "a measure or nickname, as `NAME[.PARAMETERS]`; may be repeated")
+	flags.BoolVarP(&o.Complete, "complete_rel_info_wanted", "c", false, "score a judged query without results as 0")
+	flags.IntVarP(&o.Level, "level_for_rel", "l", o.Level, "the lowest `GRADE` that is relevant")
+	flags.BoolVarP(&o.NoSummary, "nosummary", "n", false, "leave out the summary")
+	flags.StringVarP(&debug, "Debug_level", "D", "", "`LEVEL[.QUERY]`: score only that query; the level is ignored")
+	flags.BoolVarP(&o.JudgedOnly, "Judged_docs_only", "J", false, "take unjudged documents out of the rankings")
+	flags.IntVarP(&o.Collection, "Number_docs_in_coll", "N", 0, "the `NUMBER` of documents in the collection, for utility")
+	flags.IntVarP(&o.Depth, "Max_retrieved_per_topic", "M", o.Depth, "the `NUMBER` of documents to keep for each query")
+	flags.Lookup("Max_retrieved_per_topic").DefValue = "0" // so that help shows no default
+	flags.VarP(&choice[string]{&o.Format, treceval.Formats()}, "Rel_info_format", "R", "the format of QRELS: "+prose.Join(treceval.Formats(), "or"))
+	flags.VarP(&choice[string]{new(string), []string{"trec_results"}}, "Results_format", "T", "the format of RUN: trec_results")
+	flags.BoolP("Output_old_results_format", "o", false, "has no effect, as in trec_eval")
+	flags.StringVarP(&o.ZScores, "Zscore", "Z", "", "print z-scores, from the means and deviations in `FILE`")
+	flags.BoolVarP(&showVersion, "version", "v", false, "print the version of trec_eval that is imitated")
+	acceptPrefixes(flags)
+	flags.StringVar(&compat, "compat", "", "the `VERSION` of trec_eval: 9 or 10 (default 10)")
+	reading := readingFlags(cmd, c)
+	extendHelp(cmd, func() string { return trecEvalMeasureHelp(compat, o.Measures) })
+
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		o.Version, err = trecEvalVersion(compat)
+		return err
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if showVersion {
+			c.note("trec_eval version %s (Assay)", trecEvalReleases[o.Version])
+			return nil
+		}
+		if err := arguments(2, 2)(cmd, args); err != nil {
+			return err
+		}
+		if err := oneStdin(append(args, o.ZScores)); err != nil {
+			return err
+		}
+		_, o.OnlyQuery, _ = strings.Cut(debug, ".")
+		o.Input = *reading
+		report, err := treceval.Evaluate(cmd.Context(), args[0], args[1], o)
+		if err != nil {
+			return err
+		}
+		return c.writeFile("", report.Write)
+	}
+	return cmd
+}
+
+func trecEvalVersion(compat string) (int, error) {
+	name := cmp.Or(compat, os.Getenv("ASSAY_TREC_EVAL"), "10")
+	if version, ok := trecEvalVersions[name]; ok {
+		return version, nil
+	}
+	return 0, fmt.Errorf("%q is not a version of trec_eval; set --compat or ASSAY_TREC_EVAL to 9 or 10", name)
+}
+
+// acceptPrefixes lets the long flags declared so far be cut short, as getopt
+// does, while only one of them fits.
+func acceptPrefixes(flags *pflag.FlagSet) {
+	names := []string{"help"}
+	flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, typed string) pflag.NormalizedName {
+		fitting := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, typed) })
+		if len(fitting) == 1 {
+			typed = fitting[0]
+		}
+		return pflag.NormalizedName(typed)
+	})
+}
+
+// trecEvalMeasureHelp describes the measures that -m names, or else all.
+func trecEvalMeasureHelp(compat string, requests []string) string {
+	version, err := trecEvalVersion(compat)
+	if err != nil {
+		return err.Error() + "\n"
+	}
+	measures, err := treceval.Describe(version, requests)
+	if err != nil {
+		return err.Error() + "\n"
+	}
+	section := func(title string, list []treceval.Measure) string {
+		terms := make([][2]string, len(list))
+		for i, m := range list {
+			terms[i] = [2]string{m.Name, m.Description}
+		}
+		return glossary(title, terms)
+	}
+	return section("Nicknames", treceval.Nicknames()) + "\n" + section("Measures", measures)
+}
