@@ -85,6 +85,8 @@ func (r *Report) writeNumber(w *bufio.Writer, c column, query string, v float64)
 	text := buf[:0]
 	standardised := r.options.ZScores != ""
 	switch {
+	case math.IsNaN(v):
+		text = append(text, "   nan"...)
 	case math.IsInf(v, 1):
 		text = append(text, "   inf"...)
 	case !standardised && (c.kind == counted || c.kind == queryCount):

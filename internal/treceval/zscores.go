@@ -2,6 +2,8 @@ package treceval
 
 import (
 	"fmt"
+	"math"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/input"
 )
@@ -17,19 +19,28 @@ const noZScore = -1000000
 func readZScores(path string, o input.Options) (zScores, error) {
 	z := zScores{}
 	err := readFields(path, o, "query measure mean deviation", func(_ int, fields []string) error {
-		mean, isMean := number(fields[2])
-		deviation, isDeviation := number(fields[3])
+		mean, isMean := statistic(fields[2])
+		deviation, isDeviation := statistic(fields[3])
 		if !isMean || !isDeviation {
 			return fmt.Errorf("the mean and deviation are %q and %q; use two numbers", fields[2], fields[3])
 		}
 		key, n := [2]string{fields[0], fields[1]}, norm{mean, deviation}
-		if first, again := z[key]; again && first != n {
+		if first, again := z[key]; again && first != n && !math.IsNaN(mean) {
 			return fmt.Errorf("%s of query %q is given twice; keep one", fields[1], fields[0])
 		}
 		z[key] = n
 		return nil
 	})
 	return z, err
+}
+
+// statistic reads a number, or the "nan" that such files hold where a measure
+// was undefined.
+func statistic(text string) (float64, bool) {
+	if strings.EqualFold(strings.TrimPrefix(text, "-"), "nan") {
+		return math.NaN(), true
+	}
+	return number(text)
 }
 
 // apply turns each value of r into standard deviations from the mean.
