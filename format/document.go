@@ -16,6 +16,8 @@ var exports = map[string]string{
 	"judgmentRatings": "OpenSearch judgments",
 	"query_doc_pairs": "Quepid judgement book",
 	"queries":         "JSON list of queries",
+	"hits":            "JSON list of hits",
+	"results":         "JSON list of hits",
 	"judgments":       "JSON list of judgments",
 	"judgements":      "JSON list of judgments",
 }
@@ -33,7 +35,7 @@ func (s *source) useDocument(in *bufio.Reader, head string) bool {
 		return false
 	}
 	top := probe.outline()
-	if top.content == "" && top.scalarKeys != nil || slices.Contains(wrappers, top.content) && top.isRecord(s.spec) {
+	if top.content == "" && top.scalarKeys != nil || top.isRecord(s.spec) {
 		return false
 	}
 	_, _ = in.Discard(skipped) // head is in the buffer
@@ -80,7 +82,8 @@ type outline struct {
 
 // isRecord reports whether the object is one query's, and so a row of a table.
 func (o outline) isRecord(spec columnSpec) bool {
-	return spec.find(o.scalarKeys, roleQuery) != nil || o.isList && slices.Contains(o.scalarKeys, "id")
+	listsDocs := slices.Contains(strings.Fields(listNames), o.content) && o.isList
+	return spec.find(o.scalarKeys, roleQuery) != nil || listsDocs && slices.Contains(o.scalarKeys, "id")
 }
 
 // outline reads the object that comes next, for as far as the text goes.

@@ -55,17 +55,3 @@ func (o Options) errorf(line int, format string, args ...any) error {
 func (o Options) warning(format string, args ...any) string {
 	return o.errorf(0, format, args...).Error()
 }
-
-// documentOf returns the id of the document that a chunk is part of.
-func documentOf(pattern *regexp.Regexp, chunk string) string {
-	m := pattern.FindStringSubmatchIndex(chunk)
-	if len(m) > 2 {
-		m = m[2:]
-	}
-	for ; len(m) > 0; m = m[2:] {
-		if m[0] < m[1] {
-			return chunk[m[0]:m[1]]
-		}
-	}
-	return chunk
-}

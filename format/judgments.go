@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/record"
 )
@@ -216,7 +217,7 @@ func (jr *judgmentsReader) mergeChunks() {
 	distinct, changed := map[string]bool{}, 0
 	for _, s := range jr.seen {
 		if _, ok := documents[s.doc]; !ok {
-			doc := documentOf(jr.DocID, s.doc)
+			doc := chunk.Document(jr.DocID, s.doc)
 			if documents[s.doc], distinct[doc] = doc, true; doc != s.doc {
 				changed++
 			}
@@ -233,9 +234,9 @@ func (jr *judgmentsReader) mergeChunks() {
 	for judge, chunks := range jr.byJudge {
 		merged := assay.Judgments{}
 		for query, grades := range chunks {
-			for chunk, grade := range grades {
-				if best, ok := merged[query][documents[chunk]]; !ok || grade > best {
-					merged.Set(query, documents[chunk], grade)
+			for id, grade := range grades {
+				if best, ok := merged[query][documents[id]]; !ok || grade > best {
+					merged.Set(query, documents[id], grade)
 				}
 			}
 		}

@@ -3,12 +3,11 @@ package input
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
+	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/record"
 )
 
@@ -70,13 +69,10 @@ func ReadRun(ctx context.Context, path string, o Options) (assay.Run, error) {
 func (o Options) forFormat(f *File) (format.Options, error) {
 	fo := format.Options{Name: f.Name, Columns: o.Columns}
 	var err error
-	if fo.Scale, err = format.ParseScale(o.Scale); err != nil || o.DocID == "" {
-		return fo, err
+	if fo.Scale, err = format.ParseScale(o.Scale); err == nil {
+		fo.DocID, err = chunk.Compile(o.DocID)
 	}
-	if fo.DocID, err = regexp.Compile(o.DocID); err != nil {
-		return fo, fmt.Errorf("--doc-id is not a regular expression (%w); write one whose group is the document's id, such as '^(.*)#'", err)
-	}
-	return fo, nil
+	return fo, err
 }
 
 // forFormat returns f as package format takes it.

@@ -1,0 +1,137 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/format"
+)
+
+// A Content is what a file of queries and documents means.
+type Content string
+
+// The contents.
+const (
+	HoldsRun       Content = "run"
+	HoldsJudgments Content = "judgments"
+)
+
+// Either is a run or judgments. Just one of the two is set.
+type Either struct {
+	Run       assay.Run
+	Judgments *Judgments
+	Summary   format.Summary
+	Guessed   bool // the file could have been the other
+}
+
+// ReadEither reads a file that holds what content says or, if that is "", what
+// it looks like.
+func ReadEither(ctx context.Context, path string, content Content, o Options) (*Either, error) {
+	f, err := OpenRewindable(path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	fo, err := o.forFormat(f)
+	if err != nil {
+		return nil, err
+	}
+	if content == "" && len(fo.Scale) > 0 {
+		content = HoldsJudgments
+	}
+	accept := func(e *Either, err error) (*Either, error) {
+		if err != nil {
+			return nil, err
+		}
+		o.warn(e.Summary.Warnings...)
+		return e, nil
+	}
+
+	run, judged := &Either{}, &Either{}
+	var runErr, judgedErr error
+	if content != HoldsJudgments {
+		run.Run, run.Summary, runErr = format.ReadRun(f.forFormat(ctx), fo)
+		// Nobody judges so many pairs, and reading them twice would be slow.
+		const plainlyRun = 2_000_000
+		if content == HoldsRun || runErr == nil && (run.Summary.Tag != "" || run.Summary.Rows > plainlyRun && hasFineScores(run.Run)) {
+			return accept(run, runErr)
+		}
+		if err := f.Rewind(); err != nil {
+			return nil, err
+		}
+	}
+	judged.Judgments, judged.Summary, judgedErr = format.ReadJudgments(f.forFormat(ctx), fo)
+	switch {
+	case content == HoldsJudgments, runErr != nil && judgedErr == nil:
+		return accept(judged, judgedErr)
+	case runErr != nil:
+		return nil, likelierError(runErr, judgedErr)
+	case judgedErr != nil:
+		return accept(run, nil)
+	}
+	run.Guessed, judged.Guessed = true, true
+	if looksJudged(path, run, judged) {
+		return accept(judged, nil)
+	}
+	return accept(run, nil)
+}
+
+// likelierError returns the error of the reader that got further, or both.
+func likelierError(asRun, asJudgments error) error {
+	r, ok1 := errors.AsType[*assay.InputError](asRun)
+	j, ok2 := errors.AsType[*assay.InputError](asJudgments)
+	switch {
+	case !ok1 || !ok2 || r.Line > j.Line || r.Msg == j.Msg:
+		return asRun
+	case j.Line > r.Line:
+		return asJudgments
+	}
+	return &assay.InputError{File: r.File, Line: r.Line, Msg: fmt.Sprintf("this is neither a run nor judgments\n  as a run: %s\n  as judgments: %s", r.Msg, j.Msg)}
+}
+
+// looksJudged decides for a file that reads both ways, such as {"q": {"d": 2}}.
+// Its name is the best evidence. After that, grades are few and coarse, and a list
+// without any is a run.
+func looksJudged(path string, run, judged *Either) bool {
+	name := strings.ToLower(filepath.Base(path))
+	hasWord := func(words ...string) bool {
+		for _, word := range words {
+			if strings.Contains(name, word) {
+				return true
+			}
+		}
+		return false
+	}
+	if saysJudged, saysRun := hasWord("qrel", "judg", "rating", "label", "gold"), hasWord("run", "result", "rank"); saysJudged != saysRun {
+		return saysJudged
+	}
+	grades, repeats := map[float64]bool{}, false
+	for _, own := range judged.Judgments.Grades {
+		seen := map[float64]bool{}
+		for _, grade := range own {
+			repeats = repeats || seen[grade]
+			grades[grade], seen[grade] = true, true
+		}
+	}
+	const manyGrades = 11 // a scale of 0 to 10
+	isListed := repeats && len(grades) == 1 && run.Summary.Ties == 0
+	isRanked := strings.HasPrefix(run.Summary.Format, "MS MARCO") && run.Summary.Rows > run.Summary.Queries
+	return !hasFineScores(run.Run) && len(grades) <= manyGrades && !isListed && !isRanked
+}
+
+// hasFineScores reports whether a score is finer than the halves that grades have.
+func hasFineScores(run assay.Run) bool {
+	for _, ranking := range run {
+		for _, hit := range ranking {
+			if 2*hit.Score != math.Trunc(2*hit.Score) {
+				return true
+			}
+		}
+	}
+	return false
+}
