@@ -4,7 +4,8 @@ import "context"
 
 // A Backend rules pairs of rows out, and hands the rest to the CPU to settle.
 type Backend interface {
-	// Devices names the devices that do the work, for the user to read.
+	// Devices names the devices that have done the work so far, for the user
+	// to read. It is never empty.
 	Devices() []string
 
 	// Scan calls job.Settle once for each pair of job.Blocks, but may leave out
@@ -27,6 +28,9 @@ type backendKey struct{}
 func WithBackend(ctx context.Context, b Backend) context.Context {
 	return context.WithValue(ctx, backendKey{}, b)
 }
+
+// Devices names what the searches under ctx have run on.
+func Devices(ctx context.Context) []string { return backendOf(ctx).Devices() }
 
 func backendOf(ctx context.Context) Backend {
 	if b, ok := ctx.Value(backendKey{}).(Backend); ok {

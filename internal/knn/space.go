@@ -69,9 +69,6 @@ func NewSpace(ctx context.Context, m Metric, sets ...*Set) *Space {
 	return s
 }
 
-// Devices names what the searches run on.
-func (s *Space) Devices() []string { return s.backend.Devices() }
-
 // centre returns g·c. Any centre gives the same results, so a sample will do.
 func (s *Space) centre() []float64 {
 	centre := make([]float64, s.sets[0].cols)

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/internal/vectorsets"
+	"github.com/assay-eval/assay/vectors"
+)
+
+func init() { register(vectorsCommand) }
+
+func vectorsCommand(c *console) *cobra.Command {
+	var format, perSample string
+	config := vectorsets.Config{K: new(int)}
+	options := vectorsets.Options{Input: input.Options{Stdin: c.stdin, Warn: c.warnInput}}
+	cmd := &cobra.Command{
+		Use:     "vectors REAL SYNTH",
+		GroupID: groupScore,
+		Short:   "Measure how faithful one set of vectors is to another, and how much it covers",
+		Long: `Measure how faithful a synthetic set of vectors is to a real one, and how much of
+it it covers. Each row has a ball that reaches its k-th nearest other row of its
+own set, and the figures count the rows that lie in the other set's balls.
+
+They are exact, on any device, unless --index ivf is given. They depend on k and
+on the sizes of the sets: --with reference shows what real rows would score.
+
+A set is a .npy, .npz, .safetensors, .fvecs, CSV, TSV, JSON Lines or Parquet file
+with a vector in each row. FILE:NAME chooses among several arrays or columns.`,
+		Example: `  assay vectors real.npy generated.npy
+  assay vectors live.parquet tests.parquet --metric cosine --with reference
+  assay vectors train.csv test.csv --drop label --per-sample rows.csv`,
+		Args: arguments(2, 2),
+	}
+	flags := cmd.Flags()
+	flags.IntVarP(config.K, "k", "k", vectors.DefaultK, "a ball reaches the `N`-th nearest other row")
+	choiceFlag(cmd, &config.Metric, "metric", "the distance, l2 being squared", vectorsets.Metrics...)
+	choiceFlag(cmd, &config.Boundary, "boundary", "whether a ball includes its boundary", vectorsets.Boundaries...)
+	choiceFlag(cmd, &config.Index, "index", "exact or approximate search", vectorsets.Indexes...)
+	flags.IntVar(&config.Lists, "nlist", 0, "sort the rows into `N` lists, for ivf (default 1024)")
+	flags.IntVar(&config.Probes, "nprobe", 0, "look in `N` lists for each row, for ivf (default enough for an error under 0.005)")
+	flags.StringSliceVar(&config.With, "with", nil, "also compute the `EXTRAS`, any of "+strings.Join(vectorsets.Extras, ","))
+	flags.StringArrayVar(&config.Drop, "drop", nil, "leave out a `COLUMN`, by name or number; may be repeated")
+	flags.StringVar(&perSample, "per-sample", "", "write each row's nearest neighbour, distance and verdict to `FILE` (CSV, .tsv or .jsonl)")
+	devices := deviceFlags(cmd)
+	seedFlag(cmd, &options.Seed)
+	formatFlag(cmd, &format, string(table.LaTeX))
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		config.Real, config.Synthetic = args[0], args[1]
+		ctx, release, err := devices.use(cmd.Context(), c)
+		if err != nil {
+			return err
+		}
+		defer release()
+		var finish func()
+		options.Progress, finish = c.progress("comparing")
+		comparison, err := vectorsets.Compare(ctx, config, options)
+		finish()
+		if err != nil {
+			return err
+		}
+		c.warnInput(comparison.Warnings...)
+		if perSample != "" {
+			if err := c.writeFile(perSample, rowWriter(comparison, perSample)); err != nil || perSample == "-" {
+				return err
+			}
+		}
+		return c.print(format, struct {
+			header
+			results.Vectors
+		}{c.header(), comparison.Summary}, report.Vectors(comparison.Summary))
+	}
+	return cmd
+}
+
+// rowWriter writes a comparison's rows in the format that path suggests.
+func rowWriter(comparison *vectorsets.Comparison, path string) func(io.Writer) error {
+	separator := ','
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".jsonl", ".ndjson", ".json":
+		return comparison.WriteJSONLines
+	case ".tsv":
+		separator = '\t'
+	}
+	return func(w io.Writer) error { return comparison.WriteCSV(w, separator) }
+}
