@@ -76,7 +76,7 @@ func Build(ctx context.Context, path string, docs iter.Seq2[corpus.Document, err
 			return err
 		}
 		b := builder{BuildOptions: o, places: map[string]int{}}
-		return cmp.Or(b.build(ctx, db, docs), db.Close())
+		return cmp.Or(b.build(ctx, db, readAhead(docs)), db.Close())
 	})
 	if _, ok := errors.AsType[*sqlite.Error](err); ok && ctx.Err() == nil {
 		return fmt.Errorf("cannot write %s: %w; check that the disk has room", path, err)
@@ -158,13 +158,12 @@ func (b *builder) store(doc corpus.Document) error {
 	b.values[0] = doc.ID
 	for name, text := range doc.Fields {
 		b.values[1+b.places[name]] = text
-		b.batchSize += len(text)
 	}
 	if _, err := b.insert.Exec(b.values...); err != nil {
 		return err
 	}
 	b.size++
-	if b.batchSize >= batchBytes {
+	if b.batchSize += textBytes(doc); b.batchSize >= batchBytes {
 		b.batchEnds, b.batchSize = append(b.batchEnds, b.size), 0
 	}
 	return b.storeSymbols(doc.Symbols)

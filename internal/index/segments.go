@@ -68,10 +68,11 @@ func (ix *Index) openSegments(ctx context.Context, t ftsTable) (*segments, error
 	if err != nil {
 		return nil, err
 	}
-	// The low bit of pgno is a flag.
+	// The low bit of pgno is a flag. Given a bare ?4, SQLite would plan the query
+	// afresh for each term.
 	pages, err := ix.db.PrepareContext(ctx, fmt.Sprintf(`
 		SELECT block FROM %[1]s_data
-		WHERE id >= (?1 << 37) + max(?2, ifnull((SELECT pgno >> 1 FROM %[1]s_idx WHERE segid = ?1 AND term <= ?4 ORDER BY term DESC LIMIT 1), 0))
+		WHERE id >= (?1 << 37) + max(?2, ifnull((SELECT pgno >> 1 FROM %[1]s_idx WHERE segid = ?1 AND term <= (SELECT ?4) ORDER BY term DESC LIMIT 1), 0))
 		AND id <= (?1 << 37) + ?3 ORDER BY id`, t.name))
 	if err != nil {
 		return nil, err
