@@ -40,6 +40,23 @@ type graphSymbol struct {
 	}
 }
 
+func (g *graphSymbol) declaration() string {
+	var text strings.Builder
+	for _, fragment := range g.DeclarationFragments {
+		text.WriteString(fragment.Spelling)
+	}
+	return text.String()
+}
+
+// constraints returns the symbol's own, and those of the extension that it is in.
+func (g *graphSymbol) constraints() []string {
+	var all []string
+	for _, c := range slices.Concat(g.SwiftGenerics.Constraints, g.SwiftExtension.Constraints) {
+		all = append(all, c.String())
+	}
+	return distinct(all)
+}
+
 type graphConstraint struct{ Kind, LHS, RHS string }
 
 // String writes the constraint as Swift does.
@@ -63,14 +80,15 @@ func readGraphFile(name string, r io.Reader) (*graphFile, error) {
 	if _, worded := errors.AsType[*assay.InputError](err); err == nil || worded {
 		return f, err
 	}
+	// The decoder has stopped before a malformed element, or after a mistyped one.
+	buffered, _ := io.ReadAll(dec.Buffered()) // from memory
+	unread := bytes.TrimLeft(buffered, ", \t\n")
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file ends too soon")
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%q holds an unexpected %s", wrong.Field, wrong.Value)
+		err, unread = fmt.Errorf("%q holds an unexpected %s", wrong.Field, wrong.Value), buffered
 	}
-	// The decoder stops at the start or the end of the element at fault.
-	unread, _ := io.ReadAll(dec.Buffered())
-	line := 1 + lines.count - strings.Count(strings.TrimLeft(string(unread), ", \t\n"), "\n")
+	line := 1 + lines.count - bytes.Count(unread, []byte("\n"))
 	return nil, &assay.InputError{File: name, Line: line, Msg: fmt.Sprintf("not a symbol graph: %v; write it again with swift symbolgraph-extract", err)}
 }
 
@@ -159,12 +177,9 @@ func (f *graphFile) addSymbol(file string, g graphSymbol) {
 		f.others++
 		return
 	}
-	var declaration strings.Builder
-	for _, fragment := range g.DeclarationFragments {
-		declaration.WriteString(fragment.Spelling)
-	}
+	declaration := g.declaration()
 	var s Symbol
-	if parsed := Swift("", declaration.String()); len(parsed) > 0 {
+	if parsed := Swift("", declaration); len(parsed) > 0 {
 		s = parsed[0]
 	}
 	last := len(g.PathComponents) - 1
@@ -174,16 +189,13 @@ func (f *graphFile) addSymbol(file string, g graphSymbol) {
 		s.Name, s.Parent = qualify(s.Parent, s.Name), ""
 	}
 	s.Kind, s.Static, s.Access = kind, s.Static || static, g.AccessLevel
-	s.Signature = strings.Join(strings.Fields(declaration.String()), " ")
+	s.Signature = strings.Join(strings.Fields(declaration), " ")
 	s.File, s.Line, s.Column = file, 0, 0
 	if at := g.Location; at.URI != "" {
 		s.File, s.Line, s.Column = sourcePath(at.URI), at.Position.Line+1, at.Position.Character+1
 	}
-	if stated := append(g.SwiftGenerics.Constraints, g.SwiftExtension.Constraints...); len(stated) > 0 {
-		s.Constraints = nil
-		for _, c := range stated {
-			s.constrain(c.String())
-		}
+	if stated := g.constraints(); len(stated) > 0 {
+		s.Constraints = stated
 	}
 	var comment []string
 	for _, line := range g.DocComment.Lines {

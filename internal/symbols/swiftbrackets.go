@@ -58,6 +58,9 @@ type opening struct{ token, indent int }
 func (b *brackets) startLine(i int) {
 	t := b.tokens[i]
 	declares := t.text == "@" || isModifier(t.text) || isIntroducer(t.text) && t.text != "case"
+	if declares && t.text != "@" && i+2 < len(b.tokens) && b.tokens[i+1].text != ":" && b.tokens[i+2].text != ":" { // not an argument's label
+		b.abandonGroups(t.column)
+	}
 	for b.missing > 0 && len(b.blocks) > 0 {
 		indent := b.open[b.blocks[len(b.blocks)-1]].indent
 		if ends := declares && t.column <= indent || t.text == "}" && t.column < indent; !ends {
@@ -68,6 +71,14 @@ func (b *brackets) startLine(i int) {
 	}
 	if i == 0 || declares || !continuesLine(b.tokens[i-1], t) && t.text != "{" {
 		b.indent = t.column
+	}
+}
+
+// abandonGroups gives up on the ( and [ of statements that began at or after a
+// column, so that a stray closing bracket cannot swallow what lies between.
+func (b *brackets) abandonGroups(column int) {
+	for n := len(b.open); n > 0 && b.tokens[b.open[n-1].token].text != "{" && b.open[n-1].indent >= column; n-- {
+		b.open = b.open[:n-1]
 	}
 }
 

@@ -254,6 +254,7 @@ func (p *parser) atBinding() bool {
 // skipValue moves past an expression, to the end of its line or to the comma
 // before the next binding. The commas of Pair<A, B>() are not that.
 func (p *parser) skipValue() {
+	depth := 0 // of angle brackets that are not comparisons
 	for first := true; p.pos < p.end && !p.at(";") && !p.at("where"); first = false {
 		last := p.token(p.pos - 1)
 		goesOn := first || p.at(".") || last.kind == operatorToken && last.spaced
@@ -261,9 +262,12 @@ func (p *parser) skipValue() {
 			return
 		}
 		if p.atBinding() {
-			if follows := p.token(p.after[p.pos+1]).text; follows == "=" || follows == ":" {
+			if follows := p.token(p.after[p.pos+1]).text; follows == "=" || follows == ":" || follows == "," && depth == 0 {
 				return
 			}
+		}
+		if !p.peek().spaced {
+			depth = max(0, depth+angle(p.peek()))
 		}
 		p.skip()
 	}
