@@ -26,6 +26,7 @@ func TestEscapes(t *testing.T) {
 		{"Markdown", Markdown, "bm25_rm3 nDCG@10", "bm25_rm3 nDCG@10"},
 		{"Markdown", Markdown, "a|b <i> [x](y) _z_", `a\|b &lt;i&gt; \[x\](y) \_z\_`},
 		{"Markdown", Markdown, "cc @team", "cc @&#8203;team"},
+		{"Shell", func(s string) string { return Shell("-m", s, "") }, "it's $x", `-m 'it'\''s $x' ''`},
 		{"LaTeX", LaTeX, `50% a_b \input{x}`, `50\% a\_b \textbackslash{}input\{x\}`},
 	}
 	for _, tt := range tests {

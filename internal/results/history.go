@@ -1,6 +1,12 @@
 package results
 
-import "time"
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/assay-eval/assay"
+)
 
 // A Point is one line of a history file: the means of one evaluation.
 type Point struct {
@@ -22,4 +28,20 @@ func (r *Results) Point() Point {
 		p.Means[run.Name] = run.Mean
 	}
 	return p
+}
+
+// ParseHistory returns the points of a history file, which errors call by name.
+func ParseHistory(name string, text []byte) ([]Point, error) {
+	var points []Point
+	for i, line := range bytes.Split(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var p Point
+		if err := json.Unmarshal(line, &p); err != nil || p.Means == nil {
+			return nil, &assay.InputError{File: name, Line: i + 1, Msg: "this is not a line of Assay's history; remove it, or name another file under history"}
+		}
+		points = append(points, p)
+	}
+	return points, nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/stats"
 )
 
 func describeJudgments(j assay.Judgments, labelled bool, relevant float64) *Judgments {
@@ -57,4 +59,34 @@ func shownGrades(query string, grades assay.Grades, runs []Run, threshold float6
 		shown[doc] = grades[doc]
 	}
 	return shown, relevant
+}
+
+// SetAgreement records the kappa of every two judges who share a pair.
+func (j *Judgments) SetAgreement(byJudge map[string]assay.Judgments) {
+	judges := slices.Sorted(maps.Keys(byJudge))
+	for i, a := range judges {
+		for _, b := range judges[i+1:] {
+			var shared [][2]float64
+			positions := map[float64]int{}
+			for query, grades := range byJudge[a] {
+				for doc, first := range grades {
+					if second, ok := byJudge[b][query][doc]; ok {
+						shared = append(shared, [2]float64{first, second})
+						positions[first], positions[second] = 0, 0
+					}
+				}
+			}
+			if len(shared) == 0 {
+				continue
+			}
+			for at, grade := range slices.Sorted(maps.Keys(positions)) {
+				positions[grade] = at
+			}
+			confusion := stats.NewConfusion(len(positions))
+			for _, pair := range shared {
+				confusion[positions[pair[0]]][positions[pair[1]]]++
+			}
+			j.Agreement = append(j.Agreement, Agreement{a, b, len(shared), compare.Number(confusion.Kappa(stats.Unweighted).Value)})
+		}
+	}
 }

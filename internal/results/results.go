@@ -9,6 +9,7 @@ package results
 import (
 	"time"
 
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/search"
 )
 
@@ -33,10 +34,18 @@ type Results struct {
 
 	Provenance
 
+	// ToJudge counts the unjudged pairs in the top TopDepth of all runs.
+	ToJudge int `json:"to_judge,omitempty"`
+
 	Judgments *Judgments             `json:"judgments,omitempty"`
 	Queries   map[string]Query       `json:"queries,omitempty"`
 	Documents map[string]search.Text `json:"documents,omitempty"` // excerpts of ranked documents
 	History   []Point                `json:"history,omitempty"`   // oldest first, ending with these results
+}
+
+// Empty returns results that have no runs yet.
+func Empty() *Results {
+	return &Results{Version: Version, Warnings: []string{}, Runs: []Run{}, Queries: map[string]Query{}}
 }
 
 // Run returns the run with the given name, or nil.
@@ -108,8 +117,8 @@ type Tally struct {
 
 // Agreement is Cohen's kappa of two judges on the N pairs that both labelled.
 type Agreement struct {
-	A     string   `json:"a"`
-	B     string   `json:"b"`
-	N     int      `json:"n"`
-	Kappa *float64 `json:"kappa"`
+	A     string         `json:"a"`
+	B     string         `json:"b"`
+	N     int            `json:"n"`
+	Kappa compare.Number `json:"kappa"`
 }

@@ -148,14 +148,8 @@ func (s *Scorer) byClass(perQuery map[string]map[string]float64) map[string]Clas
 
 // Results gathers scored runs with what is known of their queries.
 func (s *Scorer) Results(runs ...Run) *Results {
-	r := &Results{
-		Version:    Version,
-		Warnings:   []string{},
-		Convention: s.Options.Convention.String(),
-		Rel:        s.Options.Rel,
-		Runs:       append([]Run{}, runs...),
-		Queries:    map[string]Query{},
-	}
+	r := Empty()
+	r.Convention, r.Rel, r.Runs = s.Options.Convention.String(), s.Options.Rel, append(r.Runs, runs...)
 	for _, m := range s.Measures {
 		r.Measures = append(r.Measures, m.String())
 	}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/experiment"
+	"github.com/assay-eval/assay/internal/prose"
+)
+
+func init() { register(initCommand) }
+
+func initCommand(c *console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "init [DIR]",
+		GroupID: groupExperiment,
+		Short:   "Write a small working experiment to start from",
+		Long: `Write an assay.yaml with a small corpus, queries and judgments into DIR, which
+is the current folder by default. No file is replaced.`,
+		Example: "  assay init demo && assay run demo",
+		Args:    arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir, next := ".", "assay run"
+			if len(args) > 0 {
+				dir, next = args[0], escape.Shell("assay", "run", args[0])
+			}
+			files, err := experiment.Init(dir)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(c.stdout, "Wrote %s. Next: %s\n", prose.Join(files, "and"), escape.Terminal(next))
+			return err
+		},
+	}
+}

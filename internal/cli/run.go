@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/experiment"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+func init() { register(runCommand) }
+
+// runFlags holds the flags of "assay run".
+type runFlags struct {
+	scoring                      *scoring
+	reading                      *input.Options
+	out, baseline, junit, format string
+}
+
+func runCommand(c *console) *cobra.Command {
+	f := runFlags{out: "assay-out"}
+	cmd := &cobra.Command{
+		Use:     "run [PATH]",
+		GroupID: groupExperiment,
+		Short:   "Search, score, compare and apply the gates of an experiment",
+		Long: `Run the experiment at PATH: an assay.yaml, a folder that holds one, or a BEIR
+folder. Write each system's run, results.json and report.html under --out, and
+exit with status 1 if a gate does not pass. A flag overrides the key of its name.`,
+		Example: `  assay run
+  assay run scifact --out results
+  assay run --baseline main/results.json --format markdown > comment.md`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, c, args) },
+	}
+	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	outFlag(cmd, &f.out, "the `DIR` to write to")
+	formatFlag(cmd, &f.format, string(table.LaTeX))
+	flags := cmd.Flags()
+	flags.StringVar(&f.baseline, "baseline", "", "hold each system against itself in these earlier `RESULTS.json`")
+	flags.StringVar(&f.junit, "junit", "", "also write the gates to a JUnit XML `FILE`")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
+	ctx := cmd.Context()
+	var earlier *results.Results
+	if f.baseline != "" {
+		var err error
+		if earlier, err = c.readResults(f.baseline); err != nil {
+			return err
+		}
+	}
+	e, err := c.load(ctx, args, func(s *experiment.Settings) { f.override(cmd.Flags(), s) })
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	outcome, err := e.Evaluate(ctx, earlier)
+	if err != nil {
+		return err
+	}
+	if err := c.strictError(); err != nil {
+		return err
+	}
+
+	r := outcome.Results
+	r.Warnings, r.Command = c.header().Warnings, commandLine(cmd, args)
+	if err := outcome.Write(f.out); err != nil {
+		return err
+	}
+	if f.junit != "" {
+		if err := c.writeFile(f.junit, func(w io.Writer) error { return report.JUnit(w, r) }); err != nil {
+			return err
+		}
+	}
+	if err := c.print(f.format, r, f.blocks(r, args)...); err != nil {
+		return err
+	}
+	if len(r.Runs) > 0 || r.ToJudge == 0 {
+		c.note("report: %s", filepath.Join(f.out, experiment.ReportFile))
+	} else if f.format != string(table.Plain) {
+		c.note("%s", f.howToJudge(r, args))
+	}
+	if !r.GatesPassed() {
+		return errGateFailed
+	}
+	return nil
+}
+
+// override applies the flags that were given.
+func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
+	for name, set := range map[string]func(){
+		"measure":    func() { s.Measures = f.scoring.names },
+		"convention": func() { s.Convention = f.scoring.convention },
+		"rel":        func() { s.Rel = float64(f.scoring.rel) },
+		"scale":      func() { s.Scale = experiment.Pairs(f.reading.Scale) },
+		"columns":    func() { s.Columns = experiment.Pairs(f.reading.Columns) },
+		"doc-id":     func() { s.DocID = f.reading.DocID },
+	} {
+		if flags.Changed(name) {
+			set()
+		}
+	}
+}
+
+func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {
+	blocks := report.Summary(r)
+	if f.format == string(table.Markdown) {
+		blocks = report.Comment(r)
+	}
+	if len(r.Runs) == 0 && r.ToJudge > 0 {
+		blocks = append(blocks, table.List{{Text: f.howToJudge(r, args)}})
+	}
+	return blocks
+}
+
+func (f *runFlags) howToJudge(r *results.Results, args []string) string {
+	return "There are no judgments yet. The runs are in " + filepath.Join(f.out, experiment.RunsDir) +
+		", and their top 10 hold " + prose.Count(r.ToJudge, "pair") + " to judge. Next: " +
+		escape.Shell(append([]string{"assay", "judge"}, args...)...)
+}

@@ -1,0 +1,78 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/store"
+)
+
+// Inputs returns the files that the experiment reads, by their paths as it gives
+// them and without their hashes.
+func (e *Experiment) Inputs() []results.Input {
+	var inputs []results.Input
+	add := func(role string, paths ...string) {
+		for _, path := range paths {
+			if path != "" {
+				inputs = append(inputs, results.Input{Role: role, Path: path})
+			}
+		}
+	}
+	if !e.isBEIR() {
+		add(results.RoleConfig, filepath.Base(e.file))
+	}
+	if c := e.config.Corpus; e.HasCorpus() {
+		add(results.RoleCorpus, cmp.Or(c.Path, strings.Join(slices.Concat(c.SymbolGraphs, c.SwiftModules), ", ")))
+	}
+	add(results.RoleQueries, e.config.Queries)
+	add(results.RoleJudgments, e.config.Judgments...)
+	if _, err := os.Stat(e.StorePath()); err == nil {
+		add(results.RoleJudgments, store.FileName)
+	}
+	for _, s := range e.config.Systems {
+		add(results.RoleRun, s.Run)
+	}
+	return inputs
+}
+
+func (e *Experiment) provenance(ctx context.Context) (results.Provenance, error) {
+	dir, err := filepath.Abs(e.Dir)
+	if err != nil {
+		return results.Provenance{}, err
+	}
+	p := results.Provenance{
+		Title:   cmp.Or(e.config.Name, filepath.Base(dir)),
+		Created: time.Now().UTC().Truncate(time.Second),
+		Commit:  gitCommit(ctx, dir),
+		Inputs:  e.Inputs(),
+	}
+	for i := range p.Inputs {
+		in := &p.Inputs[i]
+		if in.Role == results.RoleCorpus {
+			in.SHA256, err = e.corpusHash()
+		} else {
+			in.SHA256, err = input.Hash(e.Resolve(in.Path))
+		}
+		if err != nil {
+			return results.Provenance{}, err
+		}
+	}
+	return p, nil
+}
+
+// gitCommit returns the commit that is checked out in dir, or "" when git cannot say.
+func gitCommit(ctx context.Context, dir string) string {
+	out, err := exec.CommandContext(ctx, "git", "-C", dir, "rev-parse", "--verify", "--quiet", "HEAD").Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
+}

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+// Summary returns what "assay run" prints: the scores, a sentence for each
+// comparison on the first measure, and the gates.
+func Summary(r *results.Results) []table.Block {
+	var blocks []table.Block
+	if len(r.Runs) > 0 {
+		blocks = append(blocks, Scores(r))
+	}
+	blocks = append(blocks, Headlines(r))
+	if t := Preferences(r); t != nil {
+		blocks = append(blocks, t)
+	}
+	return append(blocks, Gates(r))
+}
+
+// Headlines returns a sentence for each comparison on the first measure, and for
+// each on another measure that is bad news.
+func Headlines(r *results.Results) table.List {
+	var list table.List
+	for i := range r.Comparisons {
+		if c := &r.Comparisons[i]; c.Measure == r.Comparisons[0].Measure || c.Verdict == compare.Worse {
+			list = append(list, table.Line{Text: Sentence(c), Tone: verdictTones[c.Verdict]})
+			if outlook := Outlook(c); outlook != "" {
+				list = append(list, table.Line{Text: outlook, Detail: true})
+			}
+		}
+	}
+	for _, run := range r.Runs {
+		if n := len(run.Failed); n > 0 {
+			text := fmt.Sprintf("%s failed on %d of its queries, which score 0", run.Name, n)
+			list = slices.Insert(list, 0, table.Line{Text: text, Tone: table.Bad})
+		}
+	}
+	return list
+}
