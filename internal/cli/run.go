@@ -22,6 +22,7 @@ func init() { register(runCommand) }
 type runFlags struct {
 	scoring                      *scoring
 	reading                      *input.Options
+	devices                      *devices
 	out, baseline, junit, format string
 }
 
@@ -40,7 +41,7 @@ exit with status 1 if a gate does not pass. A flag overrides the key of its name
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, c, args) },
 	}
-	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	f.scoring, f.reading, f.devices = scoringFlags(cmd), readingFlags(cmd, c), deviceFlags(cmd)
 	outFlag(cmd, &f.out, "the `DIR` to write to")
 	formatFlag(cmd, &f.format, string(table.LaTeX))
 	flags := cmd.Flags()
@@ -50,10 +51,13 @@ exit with status 1 if a gate does not pass. A flag overrides the key of its name
 }
 
 func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
-	ctx := cmd.Context()
+	ctx, release, err := f.devices.use(cmd.Context(), c)
+	if err != nil {
+		return err
+	}
+	defer release()
 	var earlier *results.Results
 	if f.baseline != "" {
-		var err error
 		if earlier, err = c.readResults(f.baseline); err != nil {
 			return err
 		}
@@ -114,7 +118,7 @@ func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
 func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {
 	blocks := report.Summary(r)
 	if f.format == string(table.Markdown) {
-		blocks = report.Comment(r)
+		blocks = report.Comment(r, report.VectorSets(r)...)
 	}
 	if len(r.Runs) == 0 && r.ToJudge > 0 {
 		blocks = append(blocks, table.List{{Text: f.howToJudge(r, args)}})

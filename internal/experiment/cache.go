@@ -68,7 +68,7 @@ func (e *Experiment) Index(ctx context.Context) (*index.Index, error) {
 
 func (e *Experiment) buildIndex(ctx context.Context, base string) error {
 	warnings := []string{}
-	reading := e.Reading
+	reading := e.plainReading()
 	reading.Warn = func(w ...string) {
 		warnings = append(warnings, w...)
 		e.options.WarnInput(w...)

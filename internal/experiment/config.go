@@ -8,8 +8,10 @@ import (
 
 	"github.com/assay-eval/assay/fuse"
 	"github.com/assay-eval/assay/internal/corpus"
+	"github.com/assay-eval/assay/internal/dense"
 	"github.com/assay-eval/assay/internal/gate"
 	"github.com/assay-eval/assay/internal/index"
+	"github.com/assay-eval/assay/internal/vectorsets"
 )
 
 // config is assay.yaml. Users keep that file, so a key is never removed or given
@@ -20,11 +22,12 @@ type config struct {
 	Queries   string       `yaml:"queries"`
 	Judgments index.List   `yaml:"judgments"`
 	// LabelledBy says who made the judgment files: "person", the default, or "model".
-	LabelledBy string      `yaml:"labelled_by"`
-	Systems    []System    `yaml:"systems"`
-	Baseline   string      `yaml:"baseline"`
-	Gates      []gate.Gate `yaml:"gates"`
-	History    string      `yaml:"history"`
+	LabelledBy string              `yaml:"labelled_by"`
+	Systems    []System            `yaml:"systems"`
+	Baseline   string              `yaml:"baseline"`
+	Vectors    []vectorsets.Config `yaml:"vectors"`
+	Gates      []gate.Gate         `yaml:"gates"`
+	History    string              `yaml:"history"`
 
 	Settings `yaml:",inline"`
 }
@@ -86,10 +89,11 @@ func (c *corpusConfig) UnmarshalYAML(decode func(any) error) error {
 type System struct {
 	Name string `yaml:"name"`
 
-	BM25  *index.Model `yaml:"bm25"`
-	BM25F *index.Model `yaml:"bm25f"`
-	Run   string       `yaml:"run"`
-	Fuse  *Fusion      `yaml:"fuse"`
+	BM25  *index.Model  `yaml:"bm25"`
+	BM25F *index.Model  `yaml:"bm25f"`
+	Dense *dense.Config `yaml:"dense"`
+	Run   string        `yaml:"run"`
+	Fuse  *Fusion       `yaml:"fuse"`
 }
 
 // Model returns how the system searches the embedded index, or nil if it does not.

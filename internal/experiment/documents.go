@@ -101,7 +101,7 @@ func (e *Experiment) scanCorpus(ctx context.Context, visit func(corpus.Document)
 	update, finish := e.options.Progress("reading the corpus")
 	defer finish()
 	read := 0
-	for doc, err := range e.Corpus().Documents(ctx, e.Reading) {
+	for doc, err := range e.Corpus().Documents(ctx, e.plainReading()) {
 		if err != nil {
 			return err
 		}

@@ -45,6 +45,9 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 	if err != nil {
 		return nil, err
 	}
+	if r.Vectors, err = e.compareVectors(ctx); err != nil {
+		return nil, err
+	}
 	if r.Provenance, err = e.provenance(ctx); err != nil {
 		return nil, err
 	}

@@ -106,7 +106,7 @@ func (e *Experiment) load(ctx context.Context, path string) error {
 		return err
 	}
 	e.options.Override(&e.config.Settings)
-	for _, step := range []func() error{e.applySettings, e.validateCorpus, e.validateSystems, e.readQueries, e.validateGates} {
+	for _, step := range []func() error{e.applySettings, e.validateCorpus, e.validateSystems, e.validateVectors, e.validateInputs, e.readQueries, e.validateGates} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -135,7 +135,7 @@ func (e *Experiment) Close() error {
 
 func (e *Experiment) readQueries() (err error) {
 	if e.config.Queries != "" {
-		if e.AllQueries, err = input.ReadQueries(e.Resolve(e.config.Queries), e.Reading); err != nil {
+		if e.AllQueries, err = input.ReadQueries(e.Resolve(e.config.Queries), e.plainReading()); err != nil {
 			return err
 		}
 	}

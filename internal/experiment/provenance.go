@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/matrix"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 )
@@ -21,10 +22,16 @@ func (e *Experiment) Inputs() []results.Input {
 	var inputs []results.Input
 	add := func(role string, paths ...string) {
 		for _, path := range paths {
-			if path != "" {
-				inputs = append(inputs, results.Input{Role: role, Path: path})
+			if in := (results.Input{Role: role, Path: path}); path != "" && !slices.Contains(inputs, in) {
+				inputs = append(inputs, in)
 			}
 		}
+	}
+	addVectors := func(path string) {
+		if _, array := matrix.SplitPath(e.Resolve(path)); array != "" {
+			path = strings.TrimSuffix(path, ":"+array)
+		}
+		add(results.RoleVectors, path)
 	}
 	if !e.isBEIR() {
 		add(results.RoleConfig, filepath.Base(e.file))
@@ -39,8 +46,27 @@ func (e *Experiment) Inputs() []results.Input {
 	}
 	for _, s := range e.config.Systems {
 		add(results.RoleRun, s.Run)
+		if s.Dense != nil {
+			for _, path := range s.Dense.Paths() {
+				addVectors(*path)
+			}
+		}
+	}
+	for _, v := range e.config.Vectors {
+		addVectors(v.Real)
+		addVectors(v.Synthetic)
 	}
 	return inputs
+}
+
+// validateInputs finds a missing file now, and not after the others are searched.
+func (e *Experiment) validateInputs() error {
+	for _, in := range e.Inputs() {
+		if _, err := os.Stat(e.Resolve(in.Path)); err != nil && in.Role != results.RoleCorpus {
+			return input.PathError(e.Resolve(in.Path), err)
+		}
+	}
+	return nil
 }
 
 func (e *Experiment) provenance(ctx context.Context) (results.Provenance, error) {

@@ -55,6 +55,10 @@ func (e *Experiment) applySettings() error {
 	return e.applyComparing()
 }
 
+// plainReading is for the files that are neither runs nor judgments, which the
+// settings do not describe.
+func (e *Experiment) plainReading() input.Options { return input.Options{Warn: e.Reading.Warn} }
+
 // applyComparing sets one option at a time, to know which line a fault is on.
 func (e *Experiment) applyComparing() error {
 	s := &e.config.Settings

@@ -110,6 +110,9 @@ func (e *Experiment) fuse(ctx context.Context, f *Fusion, queries []assay.Query,
 }
 
 func (e *Experiment) searcher(ctx context.Context, s *System) (search.Searcher, error) {
+	if s.Dense != nil {
+		return e.openDense(ctx, *s.Dense)
+	}
 	ix, err := e.Index(ctx)
 	if err != nil {
 		return nil, err

@@ -13,13 +13,13 @@ import (
 )
 
 // systemKinds are the keys that say what a system is.
-var systemKinds = []string{"bm25", "bm25f", "run", "fuse"}
+var systemKinds = []string{"bm25", "bm25f", "dense", "run", "fuse"}
 
 // validateSystems finds every fault in the systems that can be found without
 // reading the data, so that none turns up after an hour of searching.
 func (e *Experiment) validateSystems() error {
 	c := &e.config
-	if len(c.Systems) == 0 {
+	if len(c.Systems) == 0 && len(c.Vectors) == 0 {
 		return e.yaml.errorf("systems", "there are no systems; add one, such as: systems: [{name: plain, bm25: {}}]")
 	}
 	for i := range c.Systems {
@@ -68,7 +68,7 @@ func (e *Experiment) validateSystem(s *System, at string) error {
 		s.BM25F = &index.Model{}
 	}
 	var kinds []string
-	for i, set := range []bool{s.BM25 != nil, s.BM25F != nil, s.Run != "", s.Fuse != nil} {
+	for i, set := range []bool{s.BM25 != nil, s.BM25F != nil, s.Dense != nil, s.Run != "", s.Fuse != nil} {
 		if set {
 			kinds = append(kinds, systemKinds[i])
 		}
@@ -88,6 +88,8 @@ func (e *Experiment) validateSystem(s *System, at string) error {
 	switch {
 	case s.Model() != nil:
 		err = s.Model().Validate()
+	case s.Dense != nil:
+		err = s.Dense.Validate()
 	case s.Fuse != nil:
 		err = s.Fuse.Options(0).Validate(len(s.Fuse.Of))
 	}
@@ -141,7 +143,7 @@ func (e *Experiment) validateGates() error {
 
 // resolveGates checks that the gates name only what the experiment has.
 func (e *Experiment) resolveGates(hasEarlier bool) error {
-	scope := gate.Scope{Systems: e.Systems(), Classes: e.classes(), HasEarlier: hasEarlier}
+	scope := gate.Scope{Systems: e.Systems(), Vectors: e.vectorNames(), Classes: e.classes(), HasEarlier: hasEarlier}
 	for i, g := range e.config.Gates {
 		if err := g.Resolve(scope); err != nil {
 			return e.yaml.errorf(fmt.Sprintf("gates/%d", i), "%v", err)

@@ -20,7 +20,16 @@ func Summary(r *results.Results) []table.Block {
 	if t := Preferences(r); t != nil {
 		blocks = append(blocks, t)
 	}
-	return append(blocks, Gates(r))
+	return append(append(blocks, VectorSets(r)...), Gates(r))
+}
+
+// VectorSets returns a table for each pair of vector sets.
+func VectorSets(r *results.Results) []table.Block {
+	var blocks []table.Block
+	for _, v := range r.Vectors {
+		blocks = append(blocks, Vectors(v))
+	}
+	return blocks
 }
 
 // Headlines returns a sentence for each comparison on the first measure, and for

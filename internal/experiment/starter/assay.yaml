@@ -12,7 +12,7 @@ depth: 100
 systems:                 # the first is the baseline
   - {name: plain, bm25: {}}
   - {name: titles, bm25: {weights: {title: 5}}}
-  - {name: fused, fuse: {of: [plain, titles], method: rrf}}
+  - {name: fused, fuse: {of: [plain, titles], method: rrf, weights: [1, 2]}}
   # - {name: last-release, run: runs/v1.trec}
   # - name: staging
   #   http: {url: "http://127.0.0.1:8080/search?q={query}&n={depth}", hits: results, id: id}
