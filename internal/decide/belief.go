@@ -1,0 +1,109 @@
+package decide
+
+import (
+	"maps"
+	"slices"
+)
+
+// A stratum says which runs have a document in their top k.
+type stratum int
+
+const (
+	inBoth stratum = iota
+	inBaseline
+	inRun
+	strata
+)
+
+const (
+	// priorLabels is the weight, in labels, of taking every gain to be as likely.
+	priorLabels = 4.0
+
+	// mostLabels caps the weight of the real labels, so that no gain comes to be
+	// thought impossible.
+	mostLabels = 200.0
+
+	// stratumLabels says how much strata differ: a stratum's mean gain is thought
+	// to lie as near the overall one as the mean of this many labels would.
+	stratumLabels = 16.0
+)
+
+// A belief is what the labels so far say about the documents without one.
+type belief struct {
+	gains  []float64 // every gain that is possible, lowest first
+	labels int       // in the pool
+
+	// levels maps a world's lot to an index of gains, each as often as it is likely.
+	levels [worlds]int
+
+	// How far each stratum's mean gain lies from that of levels, and the variance
+	// of that estimate.
+	offset, doubt [strata]float64
+}
+
+func newBelief(queries []*query, r rule, scale []float64) belief {
+	counts := map[float64]float64{0: 0} // of each gain in the pool; 0 for one that is only possible
+	var labels, sums [strata]float64
+	for _, q := range queries {
+		for _, gain := range q.gains {
+			counts[gain] += 0
+		}
+		for _, doc := range q.docs {
+			if gain, judged := q.gains[doc.id]; judged {
+				counts[gain]++
+				labels[doc.stratum()]++
+				sums[doc.stratum()] += gain
+			}
+		}
+	}
+	if len(scale) == 0 {
+		scale = []float64{1}
+	}
+	for _, grade := range scale {
+		counts[r.gain(grade)] += 0
+	}
+	if len(counts) == 1 { // no grade that is known of has a gain, but some grade does
+		counts[1] = 0
+	}
+
+	total := labels[inBoth] + labels[inBaseline] + labels[inRun]
+	b := belief{gains: slices.Sorted(maps.Keys(counts)), labels: int(total)}
+	mean, variance := b.deal(counts, total)
+	// What one run alone returned is more like what the other alone returned than
+	// like what both did, which tends to be better.
+	alone := (sums[inBaseline] + sums[inRun] + stratumLabels*mean) / (labels[inBaseline] + labels[inRun] + stratumLabels)
+	for s, expected := range [strata]float64{inBoth: mean, inBaseline: alone, inRun: alone} {
+		b.offset[s] = (sums[s]+stratumLabels*expected)/(labels[s]+stratumLabels) - mean
+		b.doubt[s] = variance / (labels[s] + stratumLabels)
+	}
+	return b
+}
+
+// deal shares the lots among the gains, and returns their mean and variance.
+func (b *belief) deal(counts map[float64]float64, total float64) (mean, variance float64) {
+	weight := min(total, mostLabels)
+	lot, reach := 0, 0.0
+	for level, gain := range b.gains {
+		reach += (weight*counts[gain]/max(1, total) + priorLabels/float64(len(b.gains))) / (weight + priorLabels)
+		for ; lot < worlds && (float64(lot)+0.5)/worlds < reach; lot++ {
+			b.levels[lot] = level
+		}
+	}
+	for _, level := range b.levels {
+		mean += b.gains[level] / worlds
+	}
+	for _, level := range b.levels {
+		variance += (b.gains[level] - mean) * (b.gains[level] - mean) / worlds
+	}
+	return mean, variance
+}
+
+// correction returns what the strata add to the mean and the variance of the
+// total difference, given how fast it grows with each one's mean gain.
+func (b *belief) correction(slopes [strata]float64) (mean, variance float64) {
+	for s, slope := range slopes {
+		mean += slope * b.offset[s]
+		variance += slope * slope * b.doubt[s]
+	}
+	return mean, variance
+}
