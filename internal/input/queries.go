@@ -36,7 +36,7 @@ func (f *File) Queries() (*queries.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isYAML(f.Name, string(head)) {
+	if !IsYAML(f.Name, string(head)) {
 		return queries.Read(f, o)
 	}
 	_, tree, err := f.yaml()

@@ -30,8 +30,9 @@ func ReadYAML(path string, o Options) ([]byte, error) {
 	return text, err
 }
 
-// isYAML goes by the name as well, since "a: b" is also a fair query.
-func isYAML(name, head string) bool {
+// IsYAML reports whether the file that starts with head is YAML and not JSON. It
+// goes by the name as well, since "a: b" is also a fair query.
+func IsYAML(name, head string) bool {
 	if record.IsJSON(head) {
 		return false
 	}

@@ -25,9 +25,9 @@ type Options struct {
 
 // A File is the queries of one file, in its order.
 type File struct {
-	Queries []assay.Query
-	Format  string
-	Named   bool // the file gives ids, or Options.Columns does
+	Queries    []assay.Query
+	Format     string
+	Duplicates int // queries dropped as repeats
 }
 
 // Read reads queries from UTF-8 text in any of the formats of package record, or
@@ -104,7 +104,6 @@ func (b *builder) add(c columns, row *record.Row) error {
 			q.ID = strconv.FormatUint(n, 10)
 		}
 	}
-	b.file.Named = b.file.Named || q.ID != ""
 	if q.ID == "" {
 		q.ID = q.Text
 	}
@@ -144,7 +143,7 @@ func (b *builder) finish() (*File, error) {
 	if len(b.empty) > 0 {
 		b.warnf("%s with no text (%s); nothing can be found for such a query", prose.Count(len(b.empty), "query"), prose.Some(b.empty))
 	}
-	if len(b.repeats) > 0 {
+	if b.file.Duplicates = len(b.repeats); len(b.repeats) > 0 {
 		slices.Sort(b.repeats)
 		b.warnf("%s (%s); each query counts once", prose.Count(len(b.repeats), "repeated query"), prose.Some(slices.Compact(b.repeats)))
 	}

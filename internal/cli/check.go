@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/report"
+)
+
+func init() { register(checkCommand) }
+
+func checkCommand(c *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "check PATH...",
+		GroupID: groupFiles,
+		Short:   "Say what files hold, and whether they fit together",
+		Long: `Check reads files as the other commands would, and says what it took each to be
+and what it found there: counts, grades, duplicates and ties. It then holds them
+against one another, and warns of judged documents that the corpus lacks,
+judgments of queries that are not there, and ids that only nearly match.
+
+A PATH is an experiment, or a file of any kind. If check takes a file for the
+wrong kind, write KIND=PATH with corpus, queries, judgments, run or vectors.
+
+The exit status is 2 if a file cannot be read, or with --strict if there is any
+warning about the input.`,
+		Example: `  assay check .
+  assay check qrels.txt run.trec
+  assay check --strict corpus=docs/ queries.tsv ratings.xlsx`,
+		Args: arguments(1, anyNumber),
+	}
+	var format string
+	formatFlag(cmd, &format)
+	options := readingFlags(cmd, c)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		files, err := checkPaths(cmd.Context(), args, *options)
+		if len(files) == 0 || err != nil && format == formatJSON {
+			return err
+		}
+		c.warn(check.Order(files)...)
+		object := struct {
+			header
+			Files []check.File `json:"files"`
+		}{c.header(), files}
+		return errors.Join(err, c.print(format, object, report.Check(files)...))
+	}
+	return cmd
+}
+
+func checkPaths(ctx context.Context, args []string, o input.Options) ([]check.File, error) {
+	var targets []check.Target
+	for _, arg := range args {
+		targets = append(targets, check.ParseTarget(arg))
+	}
+	return check.Files(ctx, targets, o)
+}
