@@ -2,13 +2,11 @@ package check
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/record"
 )
@@ -49,11 +47,11 @@ func (c *checker) kindOf(ctx context.Context, path string) (Kind, error) {
 	case s.has(queryNames) && s.has(gradeNames):
 		return Judgments, nil
 	case s.has(queryNames) && (s.has(docNames) || s.has(resultNames)):
-		return c.runOrJudgments(ctx, path, s), nil
+		return c.runOrJudgments(ctx, path, s)
 	case s.hasVectors():
 		return Vectors, nil
 	case s.hasPairs():
-		return c.runOrJudgments(ctx, path, s), nil
+		return c.runOrJudgments(ctx, path, s)
 	}
 	return s.queriesOrCorpus(path), nil
 }
@@ -69,45 +67,24 @@ func nameHas(path string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(base, word) || folder == word+"s" })
 }
 
-// runOrJudgments tries both readings. Where both work, as with three columns or
-// nested JSON, grades are the values that repeat within a query.
-func (c *checker) runOrJudgments(ctx context.Context, path string, s sample) Kind {
-	namedJudgments := nameHas(path, "qrel", "judg", "rating", "label", "gold", "truth")
-	run, runErr := input.SummarizeRun(ctx, path, c.quietly(), func(string, assay.Ranking) error { return nil })
-	below := run.Rows - run.Queries // the hits that have one above them
-	if runErr == nil && !namedJudgments && (5*run.Ties < below || nameHas(path, "run", "result")) {
-		return Run
+// runOrJudgments decides as assay convert does. A JSON document that is neither
+// may yet hold texts.
+func (c *checker) runOrJudgments(ctx context.Context, path string, s sample) (Kind, error) {
+	if s.isTRECRun() { // which may be too large to hold
+		return Run, nil
 	}
-	const mostGrades = 101 // as on a scale of percents
-	j, judgmentsErr := input.ReadJudgments(path, c.quietly())
+	either, err := input.ReadEither(ctx, path, "", c.quietly())
 	switch {
-	case judgmentsErr == nil && (runErr != nil || namedJudgments || len(histogram(j)) <= mostGrades):
-		return Judgments
-	case runErr == nil:
-		return Run
-	case s.isDocument && readsAsQueries(path, c.quietly()):
-		return s.queriesOrCorpus(path)
-	case lineOf(runErr) > lineOf(judgmentsErr):
-		return Run
-	case lineOf(runErr) < lineOf(judgmentsErr) || namedJudgments:
-		return Judgments
-	case s.words() >= 5 || s.has(resultNames) || nameHas(path, "run"):
-		return Run
+	case err == nil && either.Judgments != nil:
+		return Judgments, nil
+	case err == nil:
+		return Run, nil
+	case s.isDocument:
+		if _, notTexts := input.ReadQueries(path, c.quietly()); notTexts == nil {
+			return s.queriesOrCorpus(path), nil
+		}
 	}
-	return Judgments
-}
-
-func readsAsQueries(path string, o input.Options) bool {
-	_, err := input.ReadQueries(path, o)
-	return err == nil
-}
-
-// lineOf says how far a reading got.
-func lineOf(err error) int {
-	if e, ok := errors.AsType[*assay.InputError](err); ok {
-		return e.Line
-	}
-	return 0
+	return "", err
 }
 
 func (s sample) queriesOrCorpus(path string) Kind {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/matrix"
 	"github.com/assay-eval/assay/internal/prose"
@@ -62,19 +63,19 @@ func (c *checker) readCorpus(ctx context.Context, t Target, f *File) error {
 	if source.Validate() != nil {
 		source.Path = t.Path
 	}
-	documentOf, err := c.options.DocumentOf()
+	docID, err := chunk.Compile(c.options.DocID)
 	if err != nil {
 		return err
 	}
 	var ids, empty []string
 	formats := set{}
 	f.Fields = map[string]int{}
-	for d, err := range source.Documents(ctx, c.reading()) {
+	for d, err := range source.Described(ctx, c.reading()) {
 		if err != nil {
 			return err
 		}
 		id := strings.Clone(d.ID) // and not the line that it is part of
-		ids, formats[d.Format] = append(ids, documentOf(id)), true
+		ids, formats[d.Format] = append(ids, chunk.Document(docID, id)), true
 		isEmpty := true
 		for name, text := range d.Fields {
 			if strings.TrimSpace(text) != "" {

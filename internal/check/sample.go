@@ -129,12 +129,11 @@ func numbers(cells []record.Cell) (n int) {
 	return n
 }
 
-// words returns the number of fields in the first row.
-func (s sample) words() int {
-	if len(s.rows) == 0 {
-		return 0
-	}
-	return len(fields(s.rows[0]))
+func (s sample) isTRECRun() bool {
+	return s.most(func(row []record.Cell) bool {
+		cells := fields(row)
+		return len(cells) >= 6 && strings.EqualFold(cells[1].Text, "Q0")
+	})
 }
 
 // hasVectors reports whether rows are lists of numbers, or more numbers than a

@@ -66,6 +66,23 @@ func (s Source) Documents(ctx context.Context, o input.Options) iter.Seq2[Docume
 	}
 }
 
+// A Described is a document and the format that it was read from.
+type Described struct {
+	Document
+	Format string
+}
+
+// Described is [Source.Documents] for a caller that reports on the files.
+func (s Source) Described(ctx context.Context, o input.Options) iter.Seq2[Described, error] {
+	return func(yield func(Described, error) bool) {
+		for e, err := range s.checked(ctx, o) {
+			if !yield(Described{e.Document, e.format}, err) {
+				return
+			}
+		}
+	}
+}
+
 // checked holds every kind of source to the same rules.
 func (s Source) checked(ctx context.Context, o input.Options) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {

@@ -131,7 +131,7 @@ func Find(columns []string, names ...string) int {
 	for _, name := range names {
 		key, found := Key(name), -1
 		for i, column := range columns {
-			if column == name {
+			if column == name && name != "" {
 				return i
 			}
 			if found < 0 && key != "" && Key(column) == key {

@@ -1,0 +1,98 @@
+package record
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestFloatGoesByTheTable(t *testing.T) {
+	const ambiguous, invalid = -1, -2
+	for text, want := range map[string]float64{
+		"a,0.5":                  0.5,
+		"a,−3":                   -3,
+		"a,1.234":                1.234,
+		"a,-inf":                 math.Inf(-1),
+		`a,"0,125"`:              0.125,
+		`a,"1,234.5"`:            1234.5,
+		`a,"1,234,567"`:          1234567,
+		`a,"1,234"`:              ambiguous,
+		"a,\"1,234\"\nb,\"0,5\"": 1.234,
+		"a;1,234":                1.234,
+		"a;1.234":                1.234,
+		"a;1,5E-3":               0.0015,
+		"a;1.234,5":              1234.5,
+		"a;1\u00a0234,5":         1234.5,
+		"a;1.234\nb;0,5":         ambiguous,
+		"a;1,234\nb;0.5":         ambiguous,
+		"a;1,2,3":                invalid,
+		"a,1 2":                  invalid,
+		"a,NaN":                  invalid,
+		"a,":                     invalid,
+	} {
+		r, err := NewReader(strings.NewReader("doc"+text[1:2]+"grade\n"+text), Options{Known: known})
+		if err != nil {
+			t.Fatal(err)
+		}
+		row, err := r.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := row.Cell(1).Float()
+		if err != nil {
+			if got = invalid; strings.Contains(err.Error(), "thousands") {
+				got = ambiguous
+			}
+		}
+		if got != want {
+			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+}
+
+func TestID(t *testing.T) {
+	for value, want := range map[string]string{
+		`"007"`: "007", `"7.0"`: "7.0", `7.0`: "7", `1.10`: "1.10", `" a "`: "a", `null`: "", `12345678901234567890`: "12345678901234567890",
+	} {
+		if got := jsonCell(value).ID(); got != want {
+			t.Errorf("%s: got %q, want %q", value, got, want)
+		}
+	}
+}
+
+func TestLists(t *testing.T) {
+	for _, c := range []Cell{
+		jsonCell("[1,\n2.5]"), textCell("[1, 2.5]"), textCell("[1.  2.5]"), textCell("{1,2.5}"), {Type: List, Numbers: []float64{1, 2.5}},
+	} {
+		if got, err := c.AppendFloats(nil); err != nil || !slices.Equal(got, []float32{1, 2.5}) {
+			t.Errorf("%v: got %v, %v", c, got, err)
+		}
+	}
+	if got := textCell(`["a,b", 7]`).Strings(); !slices.Equal(got, []string{"a,b", "7"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// FuzzCell holds the splitting of JSON to encoding/json's.
+func FuzzCell(f *testing.F) {
+	for _, seed := range []string{`["a\\", {"b": ["]"]}, -1e3, null]`, `{"a": 1, "b\"": "c"}`, "1.234,5", "1 234", "[1 2]"} {
+		f.Add(seed, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, decimalComma bool) {
+		c := Cell{Type: Text, Text: text, decimalComma: decimalComma}
+		if v, err := c.Float(); err == nil && math.IsNaN(v) {
+			t.Fatal("NaN is a number")
+		}
+		if numbers, err := c.AppendFloats(nil); err == nil && len(numbers) > len(text) {
+			t.Fatalf("%d numbers", len(numbers))
+		}
+		var want []json.RawMessage
+		if items := c.Items(); strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &want) == nil {
+			if !slices.EqualFunc(items, want, func(got Cell, want json.RawMessage) bool { return got.Text == jsonCell(string(want)).Text }) {
+				t.Fatalf("got %v, want %s", items, want)
+			}
+		}
+	})
+}
