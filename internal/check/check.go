@@ -37,8 +37,9 @@ var kinds = []Kind{Corpus, Queries, Judgments, Run, Vectors}
 // A Target is a file to check.
 type Target struct {
 	Path   string
-	Kind   Kind          // "" to tell it from the content
-	Corpus corpus.Source // how to read a corpus, if Path alone will not do
+	Kind   Kind             // "" to tell it from the content
+	Corpus corpus.Source    // how to read a corpus, if Path alone will not do
+	Stored *input.Judgments // what Path holds, if it is a store of labels and not a file to read
 }
 
 // ParseTarget reads an argument, PATH or KIND=PATH.

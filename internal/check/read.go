@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/matrix"
@@ -28,7 +29,7 @@ func (c *checker) read(ctx context.Context, t Target) (*File, error) {
 	case Queries:
 		err = c.readQueries(f)
 	case Judgments:
-		err = c.readJudgments(f)
+		err = c.readJudgments(t, f)
 	case Run:
 		err = c.readRun(ctx, f)
 	case Vectors:
@@ -117,15 +118,17 @@ func (c *checker) readQueries(f *File) error {
 	return nil
 }
 
-func (c *checker) readJudgments(f *File) error {
-	j, summary, err := input.SummarizeJudgments(f.Path, c.reading())
-	if err != nil {
-		return err
+func (c *checker) readJudgments(t Target, f *File) (err error) {
+	j, summary := t.Stored, format.Summary{Format: "judging store"}
+	if j == nil {
+		if j, summary, err = input.SummarizeJudgments(f.Path, c.reading()); err != nil {
+			return err
+		}
 	}
 	f.Format, f.Grades = summary.Format, histogram(j)
 	f.Queries, f.Documents = new(len(j.Grades)), new(len(judgedDocuments(j.Grades)))
 	f.Duplicates, f.Unrated = new(summary.Duplicates), new(summary.Unrated)
-	if j.ByJudge != nil {
+	if len(j.ByJudge) > 0 {
 		f.Judges = new(len(j.ByJudge))
 	}
 	if c.Judgments == nil {

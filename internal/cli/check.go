@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/experiment"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/report"
 )
@@ -37,11 +39,10 @@ warning about the input.`,
 	formatFlag(cmd, &format)
 	options := readingFlags(cmd, c)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		files, err := checkPaths(cmd.Context(), args, *options)
+		files, err := c.check(cmd.Context(), args, *options)
 		if len(files) == 0 || err != nil && format == formatJSON {
 			return err
 		}
-		c.warn(check.Order(files)...)
 		object := struct {
 			header
 			Files []check.File `json:"files"`
@@ -51,10 +52,33 @@ warning about the input.`,
 	return cmd
 }
 
-func checkPaths(ctx context.Context, args []string, o input.Options) ([]check.File, error) {
+// check takes each experiment on its own, and all other files together.
+func (c *console) check(ctx context.Context, args []string, o input.Options) ([]check.File, error) {
+	var files []check.File
 	var targets []check.Target
+	var errs []error
 	for _, arg := range args {
-		targets = append(targets, check.ParseTarget(arg))
+		if !experiment.IsAt(arg) {
+			targets = append(targets, check.ParseTarget(arg))
+			continue
+		}
+		found, err := c.checkExperiment(ctx, arg, o)
+		files, errs = append(files, found...), append(errs, err)
 	}
-	return check.Files(ctx, targets, o)
+	found, err := check.Files(ctx, targets, o)
+	c.warn(check.Order(found)...)
+	return append(files, found...), errors.Join(append(errs, err)...)
+}
+
+func (c *console) checkExperiment(ctx context.Context, path string, o input.Options) ([]check.File, error) {
+	e, err := c.load(ctx, []string{path}, func(s *experiment.Settings) {
+		s.Scale = cmp.Or(experiment.Pairs(o.Scale), s.Scale)
+		s.Columns = cmp.Or(experiment.Pairs(o.Columns), s.Columns)
+		s.DocID = cmp.Or(o.DocID, s.DocID)
+	})
+	if err != nil {
+		return nil, err
+	}
+	files, err := e.Check(ctx)
+	return files, errors.Join(err, e.Close())
 }
