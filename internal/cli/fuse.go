@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -42,6 +44,7 @@ func fuseCommand(c *console) *cobra.Command {
 	choiceFlag(cmd, &o.Norm, "norm", "how to put scores on one scale", fuse.MinMax, fuse.ZScore, fuse.None)
 	cmd.Flags().Float64Var(&k, "rrf-k", fuse.DefaultK, "the `K` of rrf")
 	cmd.Flags().Float64SliceVar(&o.Weights, "weights", nil, "the runs' `WEIGHTS` in order, as in 3,1.5 (default all 1)")
+	cmd.Flags().Lookup("weights").DefValue = "" // or help would add "(default [])"
 	cmd.Flags().IntVar(&o.Depth, "depth", 0, "keep `N` hits for each query (default all)")
 	outFlag(cmd, &out, "write the run to a `FILE`")
 	formatFlag(cmd, &format)
@@ -53,7 +56,7 @@ func fuseCommand(c *console) *cobra.Command {
 		if !cmd.Flags().Changed("norm") {
 			o.Norm = ""
 		}
-		if err := o.Validate(len(args)); err != nil {
+		if err := cmp.Or(o.Validate(len(args)), oneStdin(args)); err != nil {
 			return err
 		}
 		named, err := input.NameRuns(args)
@@ -69,12 +72,7 @@ func fuseCommand(c *console) *cobra.Command {
 			return err
 		}
 		for i, run := range runs {
-			var absent []string
-			for _, query := range fused.Queries() {
-				if len(run[query]) == 0 {
-					absent = append(absent, query)
-				}
-			}
+			absent := slices.DeleteFunc(fused.Queries(), func(query string) bool { return len(run[query]) > 0 })
 			if len(absent) > 0 {
 				c.warnInput(fmt.Sprintf("%s has no hits for %s of the other runs: %s", named[i].Name, prose.Count(len(absent), "query"), prose.Some(absent)))
 			}

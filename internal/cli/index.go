@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -36,7 +37,8 @@ pages or code. The index is an ordinary SQLite FTS5 database.
 
 Prose fields are stemmed, and identifier fields are not. Every field is prose
 unless you say otherwise, but for symbols and symbol_components. Weights are not
-part of the index: give them to "assay search".`,
+part of the index: give them to "assay search". With no CORPUS, the symbol graphs
+of --symbol-graph and --swift-module are the corpus.`,
 		Example: `  assay index corpus.jsonl --db docs.db
   assay index products.csv --db shop.db --identifiers sku --stored url,source
   assay index Sources --symbols swift --db code.db`,
@@ -56,6 +58,8 @@ part of the index: give them to "assay search".`,
 	flags.StringVar(&x.source.ID, "id", "", "the `COLUMN` of the documents' ids, if its name is not a usual one")
 	flags.StringSliceVar(&x.source.Fields, "fields", nil, "the `COLUMNS` to keep (default all that hold text)")
 	flags.StringVar(&x.source.Symbols, "symbols", "", "find the declarations in a `LANGUAGE`: go or swift")
+	flags.StringArrayVar(&x.source.SymbolGraphs, "symbol-graph", nil, "take Swift's generic constraints from the symbol graphs at `PATH`; may be repeated")
+	flags.StringArrayVar(&x.source.SwiftModules, "swift-module", nil, "the same for a module `NAME`, using the installed Swift toolchain")
 	flags.StringSliceVar((*[]string)(&x.kinds.Identifiers), "identifiers", nil, "`FIELDS` to search by whole word, without stemming")
 	flags.StringSliceVar((*[]string)(&x.kinds.Prose), "prose", nil, "`FIELDS` to stem, though they are identifiers by default")
 	flags.StringSliceVar((*[]string)(&x.kinds.Stored), "stored", nil, "`FIELDS` to keep for filters and not search")
@@ -65,7 +69,10 @@ part of the index: give them to "assay search".`,
 
 // documents returns those of the corpora that args name, yet to be read.
 func (x *indexing) documents(cmd *cobra.Command, args []string) (iter.Seq2[corpus.Document, error], error) {
-	if err := arguments(1, anyNumber)(cmd, args); err != nil {
+	if len(args) == 0 && len(x.source.SymbolGraphs)+len(x.source.SwiftModules) > 0 {
+		args = []string{""} // the graphs are the corpus
+	}
+	if err := cmp.Or(arguments(1, anyNumber)(cmd, args), oneStdin(args)); err != nil {
 		return nil, err
 	}
 	sources := make([]corpus.Source, len(args))

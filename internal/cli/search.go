@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -64,9 +65,9 @@ before one that starts with a hyphen.`,
 	choiceFlag(cmd, &s.name, "model", "how to score", "bm25", "bm25f")
 	flags.StringArrayVar(&s.weights, "field", nil, "weight a field, as `NAME=WEIGHT`; may be repeated")
 	flags.StringVar(&s.model.Preset, "preset", "", "start from the weights of a `PRESET`: "+index.APIDocs)
-	flags.Float64Var(&s.k1, "k1", index.DefaultK1, "how much it counts that a word is repeated, from 0 up")
-	flags.Float64Var(&s.b, "b", index.DefaultB, "how much length counts against a document, from 0 to 1")
-	choiceFlag(cmd, &s.model.Operator, "operator", "whether a hit needs any word of the query or all", "or", "and")
+	flags.Float64Var(&s.k1, "k1", index.DefaultK1, "how much it counts that a word is repeated, a `NUMBER` from 0 up")
+	flags.Float64Var(&s.b, "b", index.DefaultB, "how much length counts against a document, a `NUMBER` from 0 to 1")
+	flags.StringVar(&s.model.Operator, "operator", "or", "the `NAME` of what joins a query's words: \"and\" asks for them all")
 	flags.StringSliceVar((*[]string)(&s.model.StopWords), "stop-words", nil, "`WORDS` to leave out of queries, or english for the usual ones")
 
 	flags.StringArrayVar(&s.filter, "filter", nil, "keep the documents with `FIELD=VALUE`; repeat a field to allow several values")
@@ -87,6 +88,8 @@ func (s *searching) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("give either the text of a query or --queries FILE"))
 	case s.explain && makesRun:
 		return errors.New("a run has no place for --explain; search for one query, without --queries or --out")
+	case isSameFile(s.out, s.db), isSameFile(s.out, s.queries):
+		return fmt.Errorf("the run would replace %s, which it is made from; choose another name", s.out)
 	case !cmd.Flags().Changed("depth") && makesRun:
 		s.depth = depthToScore
 	case !cmd.Flags().Changed("depth"):
@@ -114,6 +117,12 @@ func (s *searching) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return s.makeRun(cmd.Context(), ix, queries)
+}
+
+func isSameFile(a, b string) bool {
+	aInfo, aErr := os.Stat(a)
+	bInfo, bErr := os.Stat(b)
+	return aErr == nil && bErr == nil && aInfo.Mode().IsRegular() && os.SameFile(aInfo, bInfo)
 }
 
 // finishModel fills in the parts of the model that no flag sets by itself.

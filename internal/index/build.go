@@ -76,7 +76,7 @@ func Build(ctx context.Context, path string, docs iter.Seq2[corpus.Document, err
 			return err
 		}
 		b := builder{BuildOptions: o, places: map[string]int{}}
-		return cmp.Or(b.build(ctx, db, readAhead(docs)), db.Close())
+		return cmp.Or(b.build(ctx, db, docs), db.Close())
 	})
 	if _, ok := errors.AsType[*sqlite.Error](err); ok && ctx.Err() == nil {
 		return fmt.Errorf("cannot write %s: %w; check that the disk has room", path, err)
@@ -129,14 +129,8 @@ func (b *builder) build(ctx context.Context, db *sql.DB, docs iter.Seq2[corpus.D
 	if b.insertSymbol, err = b.tx.Prepare(insertSymbol); err != nil {
 		return err
 	}
-	for doc, err := range docs {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if err := b.store(doc); err != nil {
-			return err
-		}
-		b.Progress(b.size, 0)
+	if err := readAhead(ctx, docs, b.store); err != nil {
+		return err
 	}
 	if err := b.check(); err != nil {
 		return err
@@ -163,6 +157,7 @@ func (b *builder) store(doc corpus.Document) error {
 		return err
 	}
 	b.size++
+	b.Progress(b.size, 0)
 	if b.batchSize += textBytes(doc); b.batchSize >= batchBytes {
 		b.batchEnds, b.batchSize = append(b.batchEnds, b.size), 0
 	}
