@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/assay-eval/assay/internal/testenv"
 )
@@ -145,7 +147,18 @@ func (p *Page) Open(url string) {
 // Press types keys at whatever has the focus. "\r" is Enter.
 func (p *Page) Press(keys string) {
 	p.t.Helper()
-	p.Do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		// chromedp.KeyEvent sends the text as an event of its own, which unlike a real
+		// key's is typed even when the page has prevented the default.
+		down.Text, down.UnmodifiedText = events[1].Text, events[1].UnmodifiedText
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event); err != nil {
+				p.t.Fatal(err)
+			}
+		}
+	}
 }
 
 // Click clicks the first element that a CSS selector matches.

@@ -114,6 +114,7 @@ func (s *Server) judgePage(r *http.Request, v *view) error {
 	p := d.show(it, v.Judge)
 	p.Work, p.Standing, p.Leftovers = work, standing, leftovers
 	v.Template, v.Body = "judge", p
+	v.Disputes = 0 // a count that rose with a label would invite an undo and another try
 	return nil
 }
 

@@ -23,7 +23,8 @@ function say(id, text) {
  * @param {string} url
  */
 function show(content, url) {
-  const focused = document.activeElement?.id;
+  // Not a button that the mouse left focused, which Space, meant to scroll, would press.
+  const focused = document.querySelector(":focus-visible")?.id;
   const query = document.getElementById("query")?.textContent;
   document.title = content.ownerDocument.title;
   document.getElementById("page")?.replaceWith(content);
