@@ -25,6 +25,10 @@ func Parse(name string) (Measure, error) {
 	if !known {
 		return Measure{}, fmt.Errorf("unknown measure %q; %s", name, suggest(stem))
 	}
+	if m.family.takes(paramP) && at != "" && !strings.Contains(name, "@") {
+		// In ranx's "rbp.95" the digits are the decimals of p, and no cutoff.
+		settings, at = settings+",p=0."+strings.TrimPrefix(at, "0."), ""
+	}
 	if err := m.configure(settings, at); err != nil {
 		return Measure{}, fmt.Errorf("measure %q: %w", name, err)
 	}

@@ -122,5 +122,5 @@ func (s *scorer) ndcg(l ranked.List) float64 {
 	}
 	slices.Sort(ideal)
 	slices.Reverse(ideal)
-	return ranked.Ratio(l.DCG(s.gain), ranked.DiscountedSum(ideal, l.Length))
+	return ranked.Normalised(l.DCG(s.gain), ranked.DiscountedSum(ideal, l.Length))
 }

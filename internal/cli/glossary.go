@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 )
@@ -28,7 +29,7 @@ func glossary(title string, terms [][2]string) string {
 	for _, term := range terms {
 		line := fmt.Sprintf("  %-*s", indent-2, term[0])
 		for word := range strings.FieldsSeq(term[1]) {
-			if len(line)+len(word) >= pageWidth {
+			if utf8.RuneCountInString(line+word) >= pageWidth {
 				b.WriteString(line + "\n")
 				line = strings.Repeat(" ", indent)
 			}

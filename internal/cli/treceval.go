@@ -45,7 +45,7 @@ trec_eval runs this command. Either file may be compressed, or - for standard in
 	flags.BoolVarP(&o.Complete, "complete_rel_info_wanted", "c", false, "score a judged query without results as 0")
 	flags.IntVarP(&o.Level, "level_for_rel", "l", o.Level, "the lowest `GRADE` that is relevant")
 	flags.BoolVarP(&o.NoSummary, "nosummary", "n", false, "leave out the summary")
-	flags.StringVarP(&debug, "Debug_level", "D", "", "`LEVEL[.QUERY]`: score only that query; the level is ignored")
+	flags.StringVarP(&debug, "Debug_level", "D", "", "score only the query in `LEVEL.QUERY`; the level is ignored")
 	flags.BoolVarP(&o.JudgedOnly, "Judged_docs_only", "J", false, "take unjudged documents out of the rankings")
 	flags.IntVarP(&o.Collection, "Number_docs_in_coll", "N", 0, "the `NUMBER` of documents in the collection, for utility")
 	flags.IntVarP(&o.Depth, "Max_retrieved_per_topic", "M", o.Depth, "the `NUMBER` of documents to keep for each query")

@@ -51,7 +51,16 @@ func DiscountedSum(gains []float64, k int) float64 {
 
 // NDCG returns the DCG of the top k, over that of the best possible ranking.
 func (l List) NDCG(gain Gain, k int) float64 {
-	return Ratio(l.Top(k).DCG(gain), DiscountedSum(l.IdealGains(gain), k))
+	return Normalised(l.Top(k).DCG(gain), DiscountedSum(l.IdealGains(gain), k))
+}
+
+// Normalised returns dcg over ideal. It is NaN when the ideal has overflowed,
+// where division would give a 0 that looks like a score.
+func Normalised(dcg, ideal float64) float64 {
+	if math.IsInf(ideal, 0) {
+		return math.NaN()
+	}
+	return Ratio(dcg, ideal)
 }
 
 // ERR returns the expected reciprocal rank on a scale that ends at top. A
@@ -69,7 +78,7 @@ func (l List) ERR(top float64) float64 {
 }
 
 // RBP returns the rank-biased precision for a reader who goes on from one
-// document to the next with chance p.
+// document to the next with chance p. No gain may be above 1.
 func (l List) RBP(gain Gain, p float64) float64 {
 	sum, reached, rank := 0.0, 1.0, 1
 	for _, h := range l.Hits {
@@ -78,7 +87,7 @@ func (l List) RBP(gain Gain, p float64) float64 {
 		}
 		sum += float64(gain(h.Grade) * reached)
 	}
-	return (1 - p) * sum
+	return min(1, (1-p)*sum) // which rounding could pass
 }
 
 // RBPResidual returns what RBP would gain if every unjudged document, and every
@@ -95,5 +104,5 @@ func (l List) RBPResidual(p float64) float64 {
 		}
 		reached *= p
 	}
-	return reached + float64((1-p)*sum)
+	return min(1, reached+float64((1-p)*sum))
 }

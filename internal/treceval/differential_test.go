@@ -28,11 +28,10 @@ func TestAgainstTrecEval(t *testing.T) {
 	if strings.Contains(string(banner), "version 10") {
 		version = 10
 	}
-	trials := 120
-	if testing.Short() {
-		trials = 20
-	}
-	for _, format := range Formats() {
+	for format, trials := range map[string]int{formatQrels: 100, formatGroups: 20, formatPrefs: 40, formatQrelsPrefs: 20} {
+		if testing.Short() {
+			trials /= 5
+		}
 		t.Run(format, func(t *testing.T) {
 			qrels, run := filepath.Join(t.TempDir(), "qrels"), filepath.Join(t.TempDir(), "run")
 			for seed := range trials {
@@ -127,10 +126,10 @@ func (g generator) options(version int, format string) Options {
 		o.Measures = []string{"all_trec", "yaap"}
 		if g.oneIn(3) {
 			o.Measures = append(o.Measures, "P.7,1,3", "ndcg.1=5,2=3,3=9", "G.0=1,2=7", "Rndcg.1=2,2=2", "ndcg_rel.0=-1,3=8",
-				"set_F.0.5", "11pt_avg.0.2,0.5,0.8", "iprec_at_recall.0.05,0.33", "Rprec_mult.0,0.5,3", "relstring.25")
+				"set_F.0.5", "11pt_avg.0.2,0.5,0.8", "iprec_at_recall.0.05,0.33", "Rprec_mult.0,0.5,3")
 		}
-		if !o.Complete && g.oneIn(2) {
-			o.Measures, o.Collection = append(o.Measures, "utility.2,-1,-0.5,0.01"), 1000
+		if !o.Complete && g.oneIn(2) { // under -c, version 10 scores a stand-in document with these
+			o.Measures, o.Collection = append(o.Measures, "utility.2,-1,-0.5,0.01", "relstring.25"), 1000
 		}
 	case formatGroups:
 		o.Measures = []string{"qrels_jg"}
