@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,13 +18,7 @@ import (
 // readTable reads a table that has a column for each number of a vector, or one
 // column of lists.
 func (r *reader) readTable() (*Matrix, error) {
-	known := slices.Concat(idNames, vectorNames, labelNames)
-	for _, name := range append([]string{r.part, r.options.IDColumn}, r.options.Drop...) {
-		if _, err := strconv.Atoi(name); err != nil && name != "" {
-			known = append(known, name)
-		}
-	}
-	options := record.Options{Name: r.file.Name, Known: known, Warn: r.options.Warn}
+	options := record.Options{Name: r.file.Name, Known: r.knownNames(), Warn: r.options.Warn}
 	rows, err := r.file.Records(options)
 	if err == nil && rows.Format() == record.OneColumn && rows.Columns() == nil {
 		rows, err = record.NewGrid(splitAtSpaces(rows), rows.Format(), options)
@@ -57,6 +52,17 @@ func (r *reader) readTable() (*Matrix, error) {
 		}
 	}
 	return t.finish()
+}
+
+// knownNames returns the names that a header is likely to have.
+func (r *reader) knownNames() []string {
+	known := slices.Concat(idNames, vectorNames, labelNames)
+	for _, name := range append([]string{r.part, r.options.IDColumn}, r.options.Drop...) {
+		if _, err := strconv.Atoi(name); err != nil && name != "" {
+			known = append(known, name)
+		}
+	}
+	return known
 }
 
 // splitAtSpaces cuts lines into cells at white space, as numpy.savetxt and GloVe
@@ -99,7 +105,11 @@ func (r *reader) readHeader(rows record.Reader) (names []string, ahead []record.
 		}
 		ahead = append(ahead, record.Row{Line: row.Line, Cells: cells})
 	}
-	if names = rows.Columns(); names != nil || len(ahead) == 0 || !r.isHeader(ahead) {
+	names = rows.Columns()
+	if len(names) > 0 && !slices.ContainsFunc(names, isWord) {
+		return nil, nil, r.errorf("the first row holds %q, which is not a finite number; mend or delete the row", names[0])
+	}
+	if names != nil || len(ahead) == 0 || !r.isHeader(ahead) {
 		return names, ahead, nil
 	}
 	for _, c := range ahead[0].Cells {
@@ -114,7 +124,7 @@ func (r *reader) readHeader(rows record.Reader) (names []string, ahead []record.
 func (r *reader) isHeader(rows []record.Row) bool {
 	const surelyHeader = 8 // columns that count from 0
 	first, next := &rows[0], &rows[len(rows)-1]
-	counted, wordOverNumber, overFraction := 0, false, false
+	counted, named, overFraction := 0, false, false
 	for i, c := range first.Cells {
 		_, err := next.Cell(i).Float()
 		switch {
@@ -124,13 +134,13 @@ func (r *reader) isHeader(rows []record.Row) bool {
 		case isNumber(c) || c.IsList():
 			return false
 		default:
-			wordOverNumber = wordOverNumber || err == nil || i == 0 && c.Blank()
+			named = named || err == nil || i == 0 && c.Blank() || record.Find(r.knownNames(), c.Text) >= 0
 		}
 	}
 	switch {
 	case counted == 0:
 		return len(rows) == 1 && len(first.Cells) > 1
-	case counted >= surelyHeader, wordOverNumber && counted > 1:
+	case counted >= surelyHeader, named && counted > 1:
 		return true
 	case counted > 2 && overFraction:
 		r.warnf("the first row, which counts from 0, is read as a header; if it is a vector, put a header above it")
@@ -139,6 +149,13 @@ func (r *reader) isHeader(rows []record.Row) bool {
 		r.warnf("the first row, which counts from 0, is read as a vector; if it is a header, delete it or name the columns")
 	}
 	return false
+}
+
+// isWord reports whether a name is anything but NaN or infinity, which package
+// record takes for words above a column of numbers.
+func isWord(name string) bool {
+	v, err := strconv.ParseFloat(name, 64)
+	return err != nil || !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
 func isNumber(c record.Cell) bool {
