@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/fuse"
+	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/index"
 )
 
@@ -19,6 +21,9 @@ type Task struct {
 	Name  string
 	Depth int
 	Vary  []string // of "weights", "k1", "b" and "rrf_k"; all that apply when empty
+
+	// DocID, unless nil, finds the id of a document in that of an indexed chunk.
+	DocID *regexp.Regexp
 }
 
 func weightKnob(of string, current float64) knob {
@@ -80,7 +85,11 @@ func Index(ctx context.Context, t Task, ix *index.Index, m index.Model, queries 
 		if err != nil {
 			return err
 		}
-		return batch.Rank(ctx, p, t.Depth, func(i int, r assay.Ranking) { visit(queries[i].ID, r) })
+		return batch.Rank(ctx, p, t.Depth, func(i int, r assay.Ranking) {
+			if len(r) > 0 { // as in a run file, which some conventions score differently
+				visit(queries[i].ID, chunk.Documents(t.DocID, r))
+			}
+		})
 	}
 	s.entry = func(values setting) (string, any) {
 		if m.BM25F {

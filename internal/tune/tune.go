@@ -61,10 +61,12 @@ type Options struct {
 	Progress func(done, total int) // counts settings; may be nil
 }
 
-// Validate reports a number that is out of range.
+// Validate reports what is wrong with o whatever the system.
 func (o Options) Validate() error {
 	const maxSettings = 1_000_000
 	switch {
+	case o.Measure.Aggregation() != measure.Arithmetic:
+		return fmt.Errorf("%v is not a mean over queries, so its gain cannot be tested; tune for another measure", o.Measure)
 	case o.Folds < 2:
 		return fmt.Errorf("cross-validation cannot use %s; use 2 or more", prose.Count(o.Folds, "fold"))
 	case o.Settings < 2 || o.Settings > maxSettings:
@@ -88,7 +90,7 @@ type Result struct {
 	Knobs []Knob `json:"parameters"`
 	YAML  string `json:"yaml"`
 
-	Warnings []string `json:"-"`
+	Warnings []string `json:"-"` // about the input
 }
 
 // A Knob is one number that was varied.
