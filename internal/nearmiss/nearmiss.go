@@ -16,20 +16,24 @@ import (
 // Pair means that there is none.
 type Pair struct{ Ranked, Judged string }
 
-// String says how the ids differ, and what to do.
-func (p Pair) String() string {
+// Cause names the way in which the ids differ, such as "leading zeros".
+func (p Pair) Cause() string {
 	a, b := strings.TrimSpace(p.Ranked), strings.TrimSpace(p.Judged)
-	cause := "leading zeros"
 	switch {
 	case a == b:
-		cause = "spaces"
+		return "spaces"
 	case strings.EqualFold(a, b):
-		cause = "letter case"
+		return "letter case"
 	case strings.HasSuffix(a, ".0") != strings.HasSuffix(b, ".0"):
-		cause = `a spreadsheet's ".0"`
+		return `a spreadsheet's ".0"`
 	}
+	return "leading zeros"
+}
+
+// String says how the ids differ, and what to do.
+func (p Pair) String() string {
 	return fmt.Sprintf("%q in the run and %q in the judgments differ only by %s; ids are compared as text, so write them the same way in both",
-		prose.Clip(p.Ranked, 80), prose.Clip(p.Judged, 80), cause)
+		prose.Clip(p.Ranked, 80), prose.Clip(p.Judged, 80), p.Cause())
 }
 
 // loose returns id without what a near miss ignores, letter case aside.

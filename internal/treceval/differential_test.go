@@ -79,7 +79,7 @@ func evaluate(t *testing.T, qrels, run string, o Options) (string, error) {
 	return out.String(), err
 }
 
-func writeLines(t *testing.T, path string, lines []string) {
+func writeLines(t testing.TB, path string, lines []string) {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
 		t.Fatal(err)
