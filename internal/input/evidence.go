@@ -18,7 +18,7 @@ const BareList = ""
 
 // The usual names of the columns of labelled results.
 var (
-	evidenceQuery   = []string{"query_id", "qid", "query"}
+	evidenceQuery   = []string{"query_id", "qid", "query", "topic", "question"}
 	evidenceSection = []string{"section_id", "doc_id", "doc", "id"}
 	evidenceLabel   = []string{"label", "rating", "grade"}
 )
@@ -36,7 +36,7 @@ func ReadEvidence(path string, o Options) (map[string]evidence.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := evidenceReader{file: f, lists: map[string]evidence.List{}, seen: map[[2]string]bool{}}
+	r := evidenceReader{file: f, lists: map[string]evidence.List{}, ranks: map[string]float64{}, seen: map[[2]string]bool{}}
 	for row, err := range record.All(rows) {
 		if err == nil {
 			err = r.row(rows.Columns(), row)
@@ -60,6 +60,7 @@ func ReadEvidence(path string, o Options) (map[string]evidence.List, error) {
 type evidenceReader struct {
 	file     *File
 	lists    map[string]evidence.List
+	ranks    map[string]float64 // the last of each query, if the file gives ranks
 	seen     map[[2]string]bool // query and section
 	repeated []string
 }
@@ -135,6 +136,12 @@ func (r *evidenceReader) result(query string, keys []string, values []record.Cel
 	label, err := assay.ParseLabel(prose.Clip(cell.ID(), 80))
 	if err != nil {
 		return err
+	}
+	if rank, err := row.Cell(record.Find(keys, "rank")).Float(); err == nil {
+		if last, ok := r.ranks[query]; ok && rank < last {
+			return fmt.Errorf("rank %v comes after rank %v; put each query's results in rank order", rank, last)
+		}
+		r.ranks[query] = rank
 	}
 	r.lists[query] = append(r.lists[query], label)
 	if section := row.Cell(record.Find(keys, evidenceSection...)).ID(); section != "" {
