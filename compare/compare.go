@@ -138,7 +138,8 @@ func (s *sample) describe(o Options) Comparison {
 	design := stats.Design{StdDev: spread, Alpha: o.Alpha, Power: Power, Alternative: o.Alternative}
 	c := Comparison{
 		Baseline: s.Baseline.Name, Run: s.Run.Name, Measure: s.measure.Name, LowerIsBetter: s.measure.LowerIsBetter,
-		Queries: len(s.queries), BaselineMean: s.Baseline.mean(s.queries), RunMean: s.Run.mean(s.queries),
+		Unpaired: len(s.Baseline.Scores) + len(s.Run.Scores) - 2*len(s.queries),
+		Queries:  len(s.queries), BaselineMean: s.Baseline.mean(s.queries), RunMean: s.Run.mean(s.queries),
 		Delta: delta, Interval: s.interval, StdDev: Number(spread), EffectSize: ratio(delta, spread),
 		Test: o.Test, Alternative: o.Alternative, Correction: o.Correction, Alpha: o.Alpha, Margin: o.Margin,
 		Wins: s.above, Ties: len(s.d) - s.above - s.below, Losses: s.below, Flips: s.flips,

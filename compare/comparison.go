@@ -30,6 +30,10 @@ type Comparison struct {
 	Measure       string `json:"measure"`
 	LowerIsBetter bool   `json:"lower_is_better,omitempty"`
 
+	// Unpaired counts the scores that were left out for lack of a partner. The
+	// first of Warnings then names them.
+	Unpaired int `json:"unpaired,omitempty"`
+
 	// These describe the queries that both systems have.
 	Queries      int      `json:"queries"`
 	BaselineMean float64  `json:"baseline_mean"`

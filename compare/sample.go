@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/stats"
@@ -32,10 +34,11 @@ func newSample(m Measure, p Pair, queries []string, alpha float64) (*sample, err
 		return nil, fmt.Errorf("there is no query to compare %s and %s on: the first has %s, and the second %s; check that the ids match",
 			p.Baseline.Name, p.Run.Name, p.Baseline.someQueries(), p.Run.someQueries())
 	}
-	for _, system := range []System{p.Baseline, p.Run} {
-		if err := s.admit(system); err != nil {
-			return nil, err
-		}
+	if err := cmp.Or(p.Baseline.check(queries), p.Run.check(queries)); err != nil {
+		return nil, err
+	}
+	if unpaired := slices.Concat(p.Baseline.unpaired(queries), p.Run.unpaired(queries)); len(unpaired) > 0 {
+		s.warn("left out for lack of a partner: %s", strings.Join(unpaired, "; "))
 	}
 	s.d = stats.Differences(p.Baseline.values(queries), p.Run.values(queries))
 	for _, x := range s.d {
@@ -51,21 +54,25 @@ func newSample(m Measure, p Pair, queries []string, alpha float64) (*sample, err
 	return s, nil
 }
 
-// admit checks a system's scores, and names those that have no partner.
-func (s *sample) admit(system System) error {
-	for _, q := range s.queries {
-		if v := system.Scores[q]; !(math.Abs(v) <= maxScore) {
-			return fmt.Errorf("%s scores %v on %q; scores must be numbers within ±%g", system.Name, v, q, maxScore)
+func (s System) check(queries []string) error {
+	for _, q := range queries {
+		if v := s.Scores[q]; !(math.Abs(v) <= maxScore) {
+			return fmt.Errorf("%s scores %v on %q; scores must be numbers within ±%g", s.Name, v, q, maxScore)
 		}
 	}
-	if len(system.Scores) > len(s.queries) {
-		unpaired := slices.DeleteFunc(system.queries(), func(q string) bool {
-			_, paired := slices.BinarySearch(s.queries, q)
-			return paired
-		})
-		s.warn("left out %s of %s with no partner: %s", prose.Count(len(unpaired), "id"), system.Name, prose.Some(unpaired))
-	}
 	return nil
+}
+
+// unpaired words the system's ids that are not among the queries, if any.
+func (s System) unpaired(queries []string) []string {
+	if len(s.Scores) == len(queries) {
+		return nil
+	}
+	ids := slices.DeleteFunc(s.queries(), func(q string) bool {
+		_, paired := slices.BinarySearch(queries, q)
+		return paired
+	})
+	return []string{fmt.Sprintf("%s of %s (%s)", prose.Count(len(ids), "id"), s.Name, prose.Some(ids))}
 }
 
 func (s *sample) warn(format string, args ...any) {

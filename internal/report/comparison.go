@@ -166,6 +166,20 @@ func Comparisons(r *results.Results) *table.Table {
 	return t
 }
 
+// Means returns the two means of each comparison, which stands in for [Scores]
+// when the results hold no runs.
+func Means(r *results.Results) *table.Table {
+	t := &table.Table{Header: []string{"baseline", "run", "ids", "baseline mean", "run mean"}}
+	for _, c := range r.Comparisons {
+		mean := table.Number(c.RunMean, 4)
+		if mean.Tone = verdictTones[c.Verdict]; mean.Tone != table.Neutral {
+			t.Notes = []string{"▲ significantly better, ▼ significantly worse than the baseline"}
+		}
+		t.Add(table.Text(c.Baseline), table.Text(c.Run), table.Int(c.Queries), table.Number(c.BaselineMean, 4), mean)
+	}
+	return t
+}
+
 func figure[T ~float64](v T) table.Cell { return table.Formatted(float64(v), prose.Figure(float64(v))) }
 
 func signed(v float64) table.Cell { return table.Formatted(v, prose.Signed(v)) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/measure"
 	"github.com/assay-eval/assay/stats"
 )
@@ -111,9 +112,9 @@ type Regression struct {
 
 const maxRegressions = 10
 
-func (p pairing) regressions(r *Results, m measure.Measure) []Regression {
-	name, better := m.String(), 1.0
-	if m.LowerIsBetter() {
+func (p pairing) regressions(r *Results, m compare.Measure) []Regression {
+	name, better := m.Name, 1.0
+	if m.LowerIsBetter {
 		better = -1
 	}
 	var worse []Regression

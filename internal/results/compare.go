@@ -186,7 +186,7 @@ func (c *Comparer) family(m measure.Measure) ([]Comparison, error) {
 		return nil, err
 	}
 	for i, p := range pairs {
-		family[i].Changes, family[i].Regressions = p.changes(c.results, ""), p.regressions(c.results, m)
+		family[i].Changes, family[i].Regressions = p.changes(c.results, ""), p.regressions(c.results, forCompare(m))
 	}
 	for _, class := range c.classes(pairs) {
 		parts, err := c.test(pairs, scope{m, class, c.how.Right}, c.how.Options)
@@ -262,7 +262,7 @@ func (c *Comparer) test(pairs []pairing, s scope, o compare.Options) ([]Comparis
 		sides = append(sides, compare.Pair{Baseline: before, Run: after})
 	}
 
-	m := compare.Measure{Name: name, LowerIsBetter: s.measure.LowerIsBetter()}
+	m := forCompare(s.measure)
 	var tested []compare.Comparison
 	var err error
 	if pairs[0].earlier {
@@ -278,6 +278,10 @@ func (c *Comparer) test(pairs []pairing, s scope, o compare.Options) ([]Comparis
 		}
 	}
 	return family, err
+}
+
+func forCompare(m measure.Measure) compare.Measure {
+	return compare.Measure{Name: m.String(), LowerIsBetter: m.LowerIsBetter()}
 }
 
 // system returns a run's scores within the scope.

@@ -227,7 +227,7 @@ func (w whatIf) favouring(ahead, behind *Run) assay.Judgments {
 // verdict is that of the t interval under the supposed judgments.
 func (w whatIf) verdict(supposed assay.Judgments, alpha float64) compare.Verdict {
 	pair := compare.Pair{Baseline: w.rescored(w.baseline, supposed), Run: w.rescored(w.run, supposed)}
-	tested, err := compare.Pairs(compare.Measure{LowerIsBetter: w.measure.LowerIsBetter()}, []compare.Pair{pair}, compare.Options{Alpha: alpha})
+	tested, err := compare.Pairs(forCompare(w.measure), []compare.Pair{pair}, compare.Options{Alpha: alpha})
 	switch {
 	case err != nil:
 		return compare.Undecided

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/experiment"
+	"github.com/assay-eval/assay/stats"
+)
+
+// comparing holds the flags that decide a verdict.
+type comparing struct {
+	flags  *pflag.FlagSet
+	given  compare.Options
+	margin float64
+	right  string
+}
+
+// comparingFlags declares --test and the flags that go with it.
+func comparingFlags(cmd *cobra.Command) *comparing {
+	f := &comparing{flags: cmd.Flags()}
+	o := &f.given
+	choiceFlag(cmd, &o.Test, "test", "the paired test", methodNames(compare.Tests())...)
+	choiceFlag(cmd, &o.Alternative, "alternative", "the side of the test", stats.TwoSided, stats.Greater, stats.Less)
+	choiceFlag(cmd, &o.Correction, "correction", "for several comparisons on one measure", methodNames(compare.Corrections())...)
+	f.flags.Float64Var(&o.Alpha, "alpha", compare.DefaultAlpha, "the `CHANCE` of a false alarm to accept")
+	f.flags.Float64Var(&f.margin, "margin", 0, "say no_worse when the interval rules out a `LOSS` this large")
+	f.flags.IntVar(&o.Resamples, "resamples", stats.DefaultResamples, "how many, `N`, for the tests that resample")
+	f.flags.BoolVar(&o.AllPairs, "all-pairs", false, "compare every pair of systems, by the Tukey test unless --test names another")
+	f.flags.StringVar(&f.right, "right", "", "the 0/1 `MEASURE` that makes a query right, for flips (default: its first result is relevant)")
+	seedFlag(cmd, &o.Seed)
+	return f
+}
+
+func methodNames(methods []compare.Method) []string {
+	names := make([]string, len(methods))
+	for i, m := range methods {
+		names[i] = m.Name
+	}
+	return names
+}
+
+// options returns what the flags ask for, once they are valid.
+func (f *comparing) options() (compare.Options, error) {
+	o := f.given
+	if !f.flags.Changed("test") {
+		o.Test = "" // the default depends on --all-pairs
+	}
+	if f.flags.Changed("margin") {
+		o.Margin = &f.margin
+	}
+	// In Options a zero means the default, which nobody who types one intends.
+	if o.Alpha == 0 || o.Resamples == 0 {
+		return o, errors.New("--alpha and --resamples must be above 0; leave them out for the defaults")
+	}
+	return o, o.Validate()
+}
+
+// override applies to an experiment's settings the flags that were given.
+func (f *comparing) override(s *experiment.Settings) {
+	o := f.given
+	for name, set := range map[string]func(){
+		"test":        func() { s.Test = o.Test },
+		"alternative": func() { s.Alternative = string(o.Alternative) },
+		"correction":  func() { s.Correction = o.Correction },
+		"alpha":       func() { s.Alpha = o.Alpha },
+		"margin":      func() { s.Margin = &f.margin },
+		"resamples":   func() { s.Resamples = o.Resamples },
+		"all-pairs":   func() { s.AllPairs = o.AllPairs },
+		"right":       func() { s.Right = f.right },
+		"seed":        func() { s.Seed = &o.Seed },
+	} {
+		if f.flags.Changed(name) {
+			set()
+		}
+	}
+}
+
+// testHelp lists the tests and the corrections.
+func testHelp() string {
+	terms := func(methods []compare.Method) (list [][2]string) {
+		for _, m := range methods {
+			list = append(list, [2]string{m.Name, m.Description})
+		}
+		return list
+	}
+	return glossary("Tests", terms(compare.Tests())) + "\n" + glossary("Corrections", terms(compare.Corrections()))
+}

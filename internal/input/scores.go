@@ -1,0 +1,166 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/record"
+)
+
+// The usual names of the columns of a file of scores, the likeliest first.
+var (
+	scoreIDNames    = []string{"id", "query_id", "qid", "task_id", "query", "task", "topic", "case", "name"}
+	scoreValueNames = []string{"score", "value", "outcome", "result", "status"}
+)
+
+var outcomes = map[string]float64{
+	"pass": 1, "passed": 1, "true": 1, "yes": 1,
+	"fail": 0, "failed": 0, "false": 0, "no": 0,
+}
+
+// ReadScores reads a table of ids and their scores, made elsewhere. A score is a
+// number, or an outcome such as pass or false, which is 1 or 0. A table of more
+// than two columns needs a header, or o.Columns with the roles id and score.
+func ReadScores(path string, o Options) (map[string]float64, error) {
+	f, err := Open(path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	table, err := f.Records(record.Options{Known: slices.Concat(scoreIDNames, scoreValueNames)})
+	if err != nil {
+		return nil, err
+	}
+	r := scoresReader{file: f, table: table, roles: o.Columns, scores: map[string]float64{}, lines: map[string]int{}}
+	for row, err := range record.All(table) {
+		if err == nil {
+			err = r.add(row)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(r.scores) == 0 {
+		return nil, f.errorf("there are no scores; give each line an id and a number, or pass or fail")
+	}
+	if line, ok := r.lines["all"]; ok {
+		o.warnf(`%s:%d: "all" is read as one more id; if it is the mean of the others, delete it`, f.Name, line)
+	}
+	return r.scores, nil
+}
+
+type scoresReader struct {
+	file  *File
+	table record.Reader
+	roles string
+
+	started   bool
+	id, value int // columns
+	scores    map[string]float64
+	lines     map[string]int
+}
+
+func (r *scoresReader) errorf(line int, format string, args ...any) error {
+	return &assay.InputError{File: r.file.Name, Line: line, Msg: fmt.Sprintf(format, args...)}
+}
+
+func (r *scoresReader) add(row *record.Row) error {
+	if r.table.Format() == record.OneColumn {
+		row = splitAtSpaces(row)
+	}
+	isFirst := !r.started
+	if isFirst {
+		r.started = true
+		if err := r.findColumns(row); err != nil {
+			return err
+		}
+	}
+	id, cell := row.Cell(r.id).ID(), row.Cell(r.value)
+	score, ok := parseScore(cell)
+	switch earlier, repeated := r.lines[id]; {
+	case !ok && isFirst && r.table.Columns() == nil && isHeading(id, cell.Text):
+		return nil
+	case id == "":
+		return r.errorf(row.Line, "the id is missing; give each score one")
+	case cell.Blank():
+		return r.errorf(row.Line, "%q has no score; give it one, or delete the line", prose.Clip(id, 80))
+	case !ok:
+		return r.errorf(row.Line, "the score %q is not a plain, finite number or an outcome; use a number such as 0.25, pass or fail, true or false", prose.Clip(cell.Text, 40))
+	case repeated:
+		return r.errorf(row.Line, "%q already has a score, on line %d; keep one, or give repeated trials ids of their own", prose.Clip(id, 80), earlier)
+	}
+	r.scores[id], r.lines[id] = score, row.Line
+	return nil
+}
+
+// splitAtSpaces reads a line that has no other separator.
+func splitAtSpaces(row *record.Row) *record.Row {
+	split := &record.Row{Line: row.Line}
+	for word := range strings.FieldsSeq(row.Cell(0).Text) {
+		split.Cells = append(split.Cells, record.Cell{Text: word, Type: record.Text})
+	}
+	if len(split.Cells) > 2 { // which no choice of two columns should hide
+		split.Cells[1].Text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(row.Cell(0).Text), split.Cells[0].Text))
+		split.Cells = split.Cells[:2]
+	}
+	return split
+}
+
+func parseScore(c record.Cell) (float64, bool) {
+	if score, ok := outcomes[strings.ToLower(strings.TrimSpace(c.Text))]; ok {
+		return score, true
+	}
+	score, err := c.Float()
+	return score, err == nil && !math.IsInf(score, 0)
+}
+
+// isHeading tells the names of two columns from a first row with a faulty score.
+func isHeading(id, value string) bool {
+	value = strings.ToLower(value)
+	_, isOutcome := outcomes[value]
+	isMissing := slices.Contains([]string{"", "nan", "na", "n/a", "null", "none", "inf", "-inf", "error"}, value)
+	return record.Find([]string{id}, scoreIDNames...) == 0 ||
+		!strings.ContainsFunc(id, unicode.IsDigit) && !isOutcome && !isMissing
+}
+
+func (r *scoresReader) findColumns(first *record.Row) error {
+	names := r.table.Columns()
+	r.id, r.value = record.Find(names, scoreIDNames...), record.Find(names, scoreValueNames...)
+	for part := range strings.FieldsFuncSeq(r.roles, func(c rune) bool { return c == ',' }) {
+		role, name, _ := strings.Cut(part, "=")
+		column := record.Find(names, name)
+		if n, err := strconv.Atoi(name); err == nil && n <= len(first.Cells) {
+			column = n - 1
+		}
+		switch role = strings.TrimSpace(role); {
+		case role != "id" && role != "query" && role != "score":
+			return fmt.Errorf("a file of scores has no role %q; write --columns like id=task,score=3", role)
+		case column < 0:
+			return r.errorf(0, "there is no column %q; %s", name, cmp.Or(prose.Some(names), "the file has no header, so give its position"))
+		case role == "score":
+			r.value = column
+		default:
+			r.id = column
+		}
+	}
+	switch width := max(len(names), len(first.Cells)); {
+	case r.id >= 0 && r.value >= 0:
+		return nil
+	case width != 2:
+		return r.errorf(first.Line, "the row has %s; give an id and a score, or say which they are with --columns id=COLUMN,score=COLUMN", prose.Count(width, "column"))
+	case len(names) == 2 && r.id < 0 && r.value < 0 && !isHeading(names[0], names[1]):
+		return r.errorf(0, "the first row has %q for the score of %q; mend it, or if it is a header call the columns id and score", names[1], names[0])
+	case r.id == 1 || r.value == 0:
+		r.id, r.value = 1, 0
+	default:
+		r.id, r.value = 0, 1
+	}
+	return nil
+}

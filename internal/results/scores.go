@@ -1,0 +1,31 @@
+package results
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/compare"
+)
+
+// CompareScores returns results that hold only the comparisons of scores that
+// were made elsewhere, the first system being the baseline, and their warnings.
+func CompareScores(m compare.Measure, systems []compare.System, o compare.Options) (*Results, []string, error) {
+	tested, err := compare.Systems(m, systems, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &Results{Version: Version, Measures: []string{m.Name}}
+	runs := map[string]*Run{}
+	for _, s := range systems {
+		runs[s.Name] = &Run{PerQuery: make(map[string]map[string]float64, len(s.Scores))}
+		for id, score := range s.Scores {
+			runs[s.Name].PerQuery[id] = map[string]float64{m.Name: score}
+		}
+	}
+	var warnings []string
+	for _, c := range tested {
+		p := pairing{baseline: runs[c.Baseline], run: runs[c.Run]}
+		r.Comparisons = append(r.Comparisons, Comparison{Comparison: c, Regressions: p.regressions(r, m)})
+		warnings = slices.Concat(warnings, c.Warnings)
+	}
+	return r, warnings, nil
+}
