@@ -40,7 +40,7 @@ func IsAt(path string) bool {
 func (e *Experiment) Check(ctx context.Context) ([]check.File, error) {
 	kinds := map[string]check.Kind{
 		results.RoleCorpus: check.Corpus, results.RoleQueries: check.Queries,
-		results.RoleJudgments: check.Judgments, results.RoleRun: check.Run,
+		results.RoleJudgments: check.Judgments, results.RoleRun: check.Run, results.RoleVectors: check.Vectors,
 	}
 	var targets []check.Target
 	for _, in := range e.Inputs() {

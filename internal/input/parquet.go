@@ -49,9 +49,10 @@ func (f *File) parquetRecords() (_ record.Reader, err error) {
 		}
 	}
 	r := &parquetReader{file: f, groups: table.RowGroups(), total: table.NumRows(), batch: make([]parquet.Row, 1)}
-	for _, path := range table.Schema().Columns() {
+	leaves := slices.DeleteFunc(slices.Clone(table.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
+	for i, path := range table.Schema().Columns() {
 		leaf, _ := table.Schema().Lookup(path...)
-		r.names, r.columns = append(r.names, parquetName(path)), append(r.columns, newParquetColumn(leaf))
+		r.names, r.columns = append(r.names, parquetName(path)), append(r.columns, newParquetColumn(leaf, leaves[i]))
 	}
 	if len(r.names) > limit.Columns {
 		return nil, limit.ManyColumns(f.Name, 0)
@@ -69,11 +70,13 @@ func (f *File) checkPages(content io.ReaderAt, chunk *format.ColumnMetaData) err
 	}
 	for end := start + chunk.TotalCompressedSize; start < end; {
 		var header format.PageHeader
-		in := new(thrift.CompactProtocol).NewReader(bufio.NewReaderSize(io.NewSectionReader(content, start, end-start), 256))
-		if err := thrift.NewDecoder(in).Decode(&header); err != nil {
+		section := io.NewSectionReader(content, start, end-start)
+		in := bufio.NewReaderSize(section, 256)
+		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(in)).Decode(&header); err != nil {
 			return f.damaged("Parquet", err)
 		}
-		start += int64(in.BytesRead()) + int64(header.CompressedPageSize)
+		read, _ := section.Seek(0, io.SeekCurrent) // asking where cannot fail
+		start += read - int64(in.Buffered()) + int64(header.CompressedPageSize)
 		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
 		switch {
 		case header.CompressedPageSize < 0 || start > end:

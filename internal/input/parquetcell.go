@@ -23,10 +23,14 @@ type parquetColumn struct {
 	numbers []float64
 }
 
-func newParquetColumn(leaf parquet.LeafColumn) parquetColumn {
+func newParquetColumn(leaf parquet.LeafColumn, stored format.SchemaElement) parquetColumn {
 	c := parquetColumn{isList: leaf.MaxRepetitionLevel > 0, element: leaf.MaxDefinitionLevel}
 	if leaf.Node.Optional() {
 		c.element--
+	}
+	// The library does not know every logical type, and the file may have only the older annotations.
+	if c.logical = stored.LogicalType.Value; c.logical != nil {
+		return c
 	}
 	if t := leaf.Node.Type().LogicalType(); t != nil {
 		c.logical = t.Value

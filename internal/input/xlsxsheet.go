@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/assay-eval/assay/internal/limit"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/record"
@@ -169,17 +167,17 @@ func (s *sheetRows) readCell(e xml.StartElement, column int, row *record.Row) (i
 		return 0, err
 	}
 	if name := attribute(e, "r"); name != "" {
-		column, _, err = excelize.CellNameToCoordinates(name)
+		column = columnOf(name)
 	}
 	var cell record.Cell
-	if err == nil && text != "" {
+	if text != "" {
 		cell, err = s.cell(attribute(e, "t"), text)
 	}
 	switch {
 	case err != nil:
 		return 0, s.file.damaged("xlsx", err)
-	case column > excelize.MaxColumns:
-		return 0, s.file.damaged("xlsx", excelize.ErrColumnNumber)
+	case column < 1 || column > xlsxColumns:
+		return 0, s.file.damaged("xlsx", "a cell lies outside the sheet")
 	case !cell.Blank():
 		for len(row.Cells) < column {
 			row.Cells = append(row.Cells, record.Cell{})

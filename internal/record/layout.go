@@ -54,8 +54,8 @@ func layoutOf(sample []sampleRow, known []string) layout {
 
 	l := layout{width: usualWidth(sample)}
 	l.start = slices.IndexFunc(sample, func(r sampleRow) bool {
-		isAlone := r.filled() == 1 && knownNames(r.Cells, keys) > 0
-		return r.remark != Comment && (r.filled() >= min(max(l.width, 1), 2) || isAlone)
+		isTitle := r.filled() == 1 && l.width > 1 && knownNames(r.Cells, keys) == 0 && !slices.ContainsFunc(r.Cells, Cell.isNumber)
+		return r.remark != Comment && r.filled() > 0 && !isTitle
 	})
 	if l.start < 0 {
 		return layout{}
