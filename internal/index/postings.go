@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"math/bits"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -20,18 +21,37 @@ type term struct {
 	postings  []posting // by document, and then by field
 	documents int       // how many have the word
 	idf       float64
+
+	// The documents fall into blocks of 1<<shift, sized to hold a few postings
+	// each. A block's postings begin at its entry in starts.
+	starts []uint32
+	shift  int
 }
 
-// find returns the index of the first posting of doc.
-func (t *term) find(doc uint32) (i int, found bool) {
-	// This is the inner loop of tuning, and slices.BinarySearchFunc calls its
-	// comparison through a pointer.
-	for end := len(t.postings); i < end; {
-		if middle := int(uint(i+end) / 2); t.postings[middle].doc < doc {
-			i = middle + 1
-		} else {
-			end = middle
+// finish works out the rest of t from its postings, in a corpus of the given size.
+func (t *term) finish(size int) {
+	t.shift = bits.Len(uint(2 * size / (len(t.postings) + 1)))
+	t.starts = make([]uint32, 0, size>>t.shift+1)
+	for i, p := range t.postings {
+		if i == 0 || p.doc != t.postings[i-1].doc {
+			t.documents++
 		}
+		for len(t.starts) <= int(p.doc>>t.shift) {
+			t.starts = append(t.starts, uint32(i))
+		}
+	}
+	t.idf = idf(t.documents, size)
+}
+
+// find returns the index of the first posting of doc. It is the inner loop of
+// tuning, where a binary search would be the largest cost.
+func (t *term) find(doc uint32) (i int, found bool) {
+	block := int(doc >> t.shift)
+	if block >= len(t.starts) {
+		return 0, false
+	}
+	for i = int(t.starts[block]); i < len(t.postings) && t.postings[i].doc < doc; {
+		i++
 	}
 	return i, i < len(t.postings) && t.postings[i].doc == doc
 }
@@ -50,12 +70,7 @@ func (ix *Index) readTerms(ctx context.Context, words []word) (map[word]*term, e
 		}
 	}
 	for _, t := range terms {
-		for i, p := range t.postings {
-			if i == 0 || p.doc != t.postings[i-1].doc {
-				t.documents++
-			}
-		}
-		t.idf = idf(t.documents, ix.size)
+		t.finish(ix.size)
 	}
 	return terms, nil
 }

@@ -39,18 +39,23 @@ func (r *ranker) rank(terms []*term, f *formula, depth int) assay.Ranking {
 	for i, t := range slices.Backward(terms) {
 		remaining[i] = remaining[i+1] + f.bound(t)
 	}
-	open := true // to new candidates
+	open := true          // to new candidates
+	var threshold float64 // a score that depth candidates are known to reach
 	for i, t := range terms {
+		reach := remaining[i] * slack // of a document that has no score yet
 		switch {
 		case r.all:
 			open = i == 0
-		case !open || 2*remaining[i] < remaining[0]: // before that, no score is as high as what remains
-			threshold := r.threshold(depth)
-			if open = open && remaining[i]*slack >= threshold; !open {
-				r.keep(func(doc uint32) bool { return (r.scores[doc]+remaining[i])*slack >= threshold })
+		case open && 2*remaining[i] < remaining[0]: // before that, no score is as high as what remains
+			if score := r.threshold(depth, reach); score > reach {
+				open, threshold = false, score
+				r.prune(threshold, remaining[i])
 			}
+		case !open && len(r.candidates) > 2*depth:
+			threshold = r.threshold(depth, threshold)
+			r.prune(threshold, remaining[i])
 		}
-		const stepsPerLookup = 12
+		const stepsPerLookup = 6
 		switch {
 		case open:
 			r.admit(t, f)
@@ -61,7 +66,7 @@ func (r *ranker) rank(terms []*term, f *formula, depth int) assay.Ranking {
 		}
 	}
 
-	threshold := r.threshold(depth)
+	threshold = r.threshold(depth, threshold)
 	r.ranking = r.ranking[:0]
 	r.keep(func(doc uint32) bool {
 		if r.scores[doc] >= threshold {
@@ -121,6 +126,12 @@ func (r *ranker) lookUp(t *term, f *formula) {
 	})
 }
 
+// prune drops the candidates that would miss the threshold even with all that
+// remains to be added.
+func (r *ranker) prune(threshold, remaining float64) {
+	r.keep(func(doc uint32) bool { return (r.scores[doc]+remaining)*slack >= threshold })
+}
+
 // keep drops the candidates for which wanted is false.
 func (r *ranker) keep(wanted func(doc uint32) bool) {
 	kept := r.candidates[:0]
@@ -134,14 +145,16 @@ func (r *ranker) keep(wanted func(doc uint32) bool) {
 	r.candidates = kept
 }
 
-// threshold returns the score of the candidate at the rank depth, or 0 when
-// there are not that many.
-func (r *ranker) threshold(depth int) float64 {
+// threshold returns the score of the candidate at the rank depth, or floor if
+// that is higher or there are not that many. A high floor saves most of the work.
+func (r *ranker) threshold(depth int, floor float64) float64 {
 	if len(r.candidates) < depth {
-		return 0
+		return floor
 	}
 	best := slices.Grow(r.best[:0], depth)[:depth] // the least is first
-	clear(best)
+	for i := range best {
+		best[i] = floor
+	}
 	for _, doc := range r.candidates {
 		if score := r.scores[doc]; score > best[0] {
 			replaceLeast(best, score)

@@ -54,7 +54,7 @@ func Index(ctx context.Context, t Task, ix *index.Index, m index.Model, queries 
 			fixed = f
 		}
 	}
-	s := &System{name: t.Name}
+	s := &System{name: t.Name, depth: t.Depth}
 	var turns []func(*index.Model, float64) // one for each knob
 	add := func(k knob, turn func(*index.Model, float64)) {
 		s.knobs, turns = append(s.knobs, k), append(turns, turn)
@@ -80,12 +80,15 @@ func Index(ctx context.Context, t Task, ix *index.Index, m index.Model, queries 
 		}
 		return tuned
 	}
-	s.rank = func(ctx context.Context, values setting, visit func(string, assay.Ranking)) error {
+	s.rank = func(ctx context.Context, values setting, read int, visit func(string, assay.Ranking)) error {
+		if t.DocID != nil {
+			read = t.Depth // any number of chunks may make one document
+		}
 		p, err := ix.Parameters(model(values))
 		if err != nil {
 			return err
 		}
-		return batch.Rank(ctx, p, t.Depth, func(i int, r assay.Ranking) {
+		return batch.Rank(ctx, p, read, func(i int, r assay.Ranking) {
 			if len(r) > 0 { // as in a run file, which some conventions score differently
 				visit(queries[i].ID, chunk.Documents(t.DocID, r))
 			}
@@ -121,7 +124,7 @@ func Fusion(t Task, names []string, runs []assay.Run, o fuse.Options) (*System, 
 		o.Weights = slices.Repeat([]float64{1}, len(runs))
 	}
 
-	s := &System{name: t.Name}
+	s := &System{name: t.Name, depth: t.Depth}
 	var turns []func(*fuse.Options, float64) // one for each knob
 	add := func(k knob, turn func(*fuse.Options, float64)) {
 		s.knobs, turns = append(s.knobs, k), append(turns, turn)
@@ -148,7 +151,7 @@ func Fusion(t Task, names []string, runs []assay.Run, o fuse.Options) (*System, 
 		}
 		return tuned
 	}
-	s.rank = func(ctx context.Context, values setting, visit func(string, assay.Ranking)) error {
+	s.rank = func(ctx context.Context, values setting, _ int, visit func(string, assay.Ranking)) error {
 		fused, err := fuse.Runs(runs, options(values))
 		if err != nil {
 			return err

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/assay-eval/assay"
@@ -28,11 +29,12 @@ import (
 // A System is something whose rankings depend on a few numbers.
 type System struct {
 	name  string
+	depth int
 	knobs []knob
 
 	// rank calls visit with each query's ranking under a setting, perhaps from
-	// several goroutines.
-	rank func(ctx context.Context, s setting, visit func(query string, r assay.Ranking)) error
+	// several goroutines. It may leave out the hits after the first read.
+	rank func(ctx context.Context, s setting, read int, visit func(query string, r assay.Ranking)) error
 
 	// entry returns the key and the mapping that describe a setting in assay.yaml.
 	entry func(s setting) (key string, mapping any)
@@ -73,6 +75,16 @@ func (o Options) Validate() error {
 		return fmt.Errorf("cannot choose among %s; try from 2 to %s", prose.Count(o.Settings, "setting"), prose.Int(maxSettings))
 	}
 	return o.Comparison.Validate()
+}
+
+// ranksRead returns how many of depth hits can affect the score. Finding the top
+// 10 takes a fraction of the time of the top 100.
+func (o Options) ranksRead(depth int) int {
+	reorders := o.Scoring.Convention == measure.TrecEval9 || o.Scoring.Convention == measure.BEIR
+	if k := o.Measure.Cutoff(); k > 0 && !reorders && !strings.Contains(o.Measure.String(), "judged_only") {
+		return min(k, depth)
+	}
+	return depth
 }
 
 // A Result is what tuning found.
@@ -163,7 +175,7 @@ func (s *System) score(ctx context.Context, setting setting, j assay.Judgments, 
 		return nil, err
 	}
 	var mu sync.Mutex
-	err = s.rank(ctx, setting, func(query string, r assay.Ranking) {
+	err = s.rank(ctx, setting, o.ranksRead(s.depth), func(query string, r assay.Ranking) {
 		mu.Lock()
 		defer mu.Unlock()
 		e.Add(query, r)

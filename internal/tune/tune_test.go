@@ -49,7 +49,7 @@ func toy(queries []string, isRight func(knob float64, query string) bool) *Syste
 		name:  "toy",
 		knobs: []knob{newKnob("x", 0, values...)},
 		entry: func(s setting) (string, any) { return "x", s[0] },
-		rank: func(_ context.Context, s setting, visit func(string, assay.Ranking)) error {
+		rank: func(_ context.Context, s setting, _ int, visit func(string, assay.Ranking)) error {
 			for _, query := range queries {
 				if isRight(s[0], query) {
 					visit(query, assay.Listed("right", "wrong"))
@@ -130,6 +130,18 @@ func TestLowerMayBeBetter(t *testing.T) {
 	r := mustTune(t, toy(j.Queries(), func(x float64, _ string) bool { return x == 42 }), j, options(t, "Distractor@1"))
 	if r.Knobs[0].Tuned != 42 || r.HeldOut.Delta != -1 || r.HeldOut.Wins != 10 {
 		t.Errorf("got %s with %+v", r.YAML, r.HeldOut)
+	}
+}
+
+func TestRanksRead(t *testing.T) {
+	for name, want := range map[string]int{"nDCG@10": 10, "R@1000": 100, "AP": 100, "IPrec@0.5": 100, "P(judged_only=True)@5": 100} {
+		o := options(t, name)
+		if got := o.ranksRead(100); got != want {
+			t.Errorf("%s reads %d of 100 ranks, want %d", name, got, want)
+		}
+		if o.Scoring.Convention = measure.BEIR; o.ranksRead(100) != 100 {
+			t.Errorf("%s must read on past the hit that BEIR removes", name)
+		}
 	}
 }
 
