@@ -151,7 +151,7 @@ func (d *arrayDecoder) fill(dst []float32) error {
 		n := min(decodeChunk, len(dst))
 		buf := d.buf[:n*d.number.size]
 		if _, err := io.ReadFull(d.src, buf); err != nil {
-			return d.cutShort(err, d.array.String()+" of shape "+d.shape.String())
+			return d.cutShort(err, d.String()+" of shape "+d.shape.String())
 		}
 		if i := d.number.decode(dst[:n], buf); i >= 0 && d.columnMajor {
 			return d.tooLarge((d.done + i) % d.shape[0])

@@ -1,16 +1,20 @@
 package matrix
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+)
 
 // A builder gathers rows whose number is not known beforehand. It keeps them in
 // blocks, because a slice that grows by copying needs over twice its size.
 type builder struct {
-	blocks [][]float32
-	count  int // rows
+	blocks      [][]float32
+	count       int // rows
+	uncollected int // numbers added since garbage was last collected
 }
 
-// blockNumbers is the capacity of a full block: 32 MiB.
-const blockNumbers = 8 << 20
+// blockNumbers is the capacity of a full block: 8 MiB.
+const blockNumbers = 2 << 20
 
 // expect makes room for rows whose number is known after all.
 func (b *builder) expect(rows, cols int) {
@@ -26,6 +30,12 @@ func (b *builder) add(row []float32) {
 	}
 	b.blocks[last] = append(b.blocks[last], row...)
 	b.count++
+	// Left to itself, the collector lets the parsed text pile up to the size of the
+	// rows. Collecting sooner is cheap, since the rows hold no pointers.
+	if b.uncollected += len(row); b.uncollected > blockNumbers {
+		runtime.GC()
+		b.uncollected = 0
+	}
 }
 
 // matrix joins the blocks. A page of the result takes memory only once it is

@@ -141,6 +141,7 @@ var fileCases = []fileCase{
 	{name: "pandas-short.csv", content: "0,1,2\n1.0,2.0,3.0\n4,5,6.5\n", want: sixRead + " warning: pandas-short.csv: the first row, which counts from 0, is read as a header"},
 	{name: "pandas-wide.csv", content: "0,1,2,3,4,5,6,7\n1,1,1,1,1,1,1,1\n", want: "1×8 "},
 	{name: "id.csv", content: "ID,a,b,c\n7,1,2,3\n8,4,5,6.5\n", want: sixRead + ` ["7" "8"]`},
+	{name: "total.csv", content: "id,a\nx,1\nTotal,1\n", want: `2×1 [1 1] ["x" "Total"] warning: total.csv: the last row, "Total", is read as a vector`},
 	{name: "class.csv", content: "a,b,c,Class\n1,2,3,0\n4,5,6.5,1\n", drop: "class", want: sixRead},
 	{name: "class.csv", content: "a,Class\n1,0\n", want: `1×2 [1 0] warning: class.csv: column "Class" is read as one of each vector's numbers`},
 	{name: "class.csv", content: "a,Class\n1,0\n", drop: "Clas", want: `there is no column "Clas" to drop in class.csv; did you mean "Class"?`},

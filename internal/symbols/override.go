@@ -58,10 +58,10 @@ func (g *Graph) find(s *Symbol, named []string) *node {
 // mayBeIn reports whether n can be the symbol that source shows in parent.
 func (n *node) mayBeIn(parent string, named []string) bool {
 	theirs := n.symbol.Parent
-	switch {
-	case parent == theirs:
+	switch parent {
+	case theirs:
 		return true
-	case parent == "":
+	case "":
 		return slices.Contains(named, strings.ToLower(n.path[len(n.path)-2]))
 	}
 	// Source may name the module, or leave out the outer types.

@@ -12,13 +12,13 @@ import (
 func outline(symbols []Symbol) string {
 	var lines []string
 	for _, s := range symbols {
-		line := string(s.Kind) + " " + s.FullName()
+		line := []string{string(s.Kind), s.FullName()}
 		for _, part := range []struct {
 			format string
 			list   []string
-		}{{" <%s>", s.GenericParams}, {" : %s", s.Conformances}, {" where %s", s.Constraints}, {" %s", s.Attributes}} {
+		}{{"<%s>", s.GenericParams}, {": %s", s.Conformances}, {"where %s", s.Constraints}, {"%s", s.Attributes}} {
 			if len(part.list) > 0 {
-				line += fmt.Sprintf(part.format, strings.Join(part.list, ", "))
+				line = append(line, fmt.Sprintf(part.format, strings.Join(part.list, ", ")))
 			}
 		}
 		for _, flag := range []struct {
@@ -26,10 +26,10 @@ func outline(symbols []Symbol) string {
 			set  bool
 		}{{s.Access, s.Access != ""}, {"static", s.Static}, {"async", s.Async}, {"throws", s.Throws}} {
 			if flag.set {
-				line += " " + flag.name
+				line = append(line, flag.name)
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(line, " "))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -135,7 +135,7 @@ func (p *parser) callable(h head, s Symbol) {
 	p.genericParameters(&s)
 	if open := p.pos; p.accept("(") && p.pos == open+1 {
 		// The list is never closed: it takes in all before the body or the next declaration.
-		for p.pos < p.end && !p.at("{") && !(p.peek().startsLine && p.atDeclaration()) {
+		for p.pos < p.end && !p.at("{") && (!p.peek().startsLine || !p.atDeclaration()) {
 			p.skip()
 		}
 	}

@@ -266,7 +266,8 @@ func spell(tokens []token) string {
 	var b strings.Builder
 	for i, t := range tokens {
 		if i > 0 && t.spaced {
-			hugsBracket := strings.Contains("([<", tokens[i-1].text) || strings.Contains(")]>", t.text)
+			last := tokens[i-1].text
+			hugsBracket := last == "(" || last == "[" || last == "<" || t.text == ")" || t.text == "]" || t.text == ">"
 			if !t.startsLine || !hugsBracket {
 				b.WriteByte(' ')
 			}

@@ -91,7 +91,8 @@ func (p *parser) whereClause(s *Symbol) bool {
 		case subject == "":
 		case p.accept(":"):
 			s.conform(subject, p.typeTokens())
-		case p.accept("=") && p.accept("="):
+		case p.accept("="):
+			p.accept("=")
 			if other := spell(p.typeTokens()); other != "" {
 				s.constrain(subject + " == " + other)
 			}
