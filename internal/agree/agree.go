@@ -188,15 +188,18 @@ func tau(a, b Judge, o Options) float64 {
 	return stats.KendallTau(x, y)
 }
 
-// undefined gives the reason for each figure that is null.
+// undefined gives the reason for each figure that is null, but for those of two
+// judges with an N of 0.
 func (r *Result) undefined() []string {
-	var apart, uniform, oneSided, unordered []string
+	var uniform, oneSided, unordered []string
+	apart := slices.Clone(r.Judges)
 	for _, p := range r.Pairs {
+		if p.N == 0 {
+			continue
+		}
+		apart = slices.DeleteFunc(apart, func(name string) bool { return name == p.A || name == p.B })
 		name := p.A + " and " + p.B
 		switch {
-		case p.N == 0:
-			apart = append(apart, name)
-			continue
 		case !p.Kappa.Defined():
 			uniform = append(uniform, name)
 		case !p.KappaBinary.Defined():
@@ -212,7 +215,7 @@ func (r *Result) undefined() []string {
 			warnings = append(warnings, fmt.Sprintf("%s is undefined for %s: %s", what, prose.Some(pairs), why))
 		}
 	}
-	explain("kappa", apart, "they labelled no pair in common")
+	explain("kappa", apart, "no other judge labelled any of the same pairs")
 	explain("kappa", uniform, "both gave one and the same label to all that they share, so chance agreement is 1; have them judge more, and more varied, pairs")
 	explain("the binary kappa", oneSided, fmt.Sprintf("every label is on one side of grade %v; choose another with --rel", r.Threshold))
 	explain("Kendall's tau", unordered, "a run has none of their queries, or one judge's labels give every run the same score")

@@ -78,7 +78,7 @@ func (c check) outcomes() []results.Gate {
 			subject += " on class " + c.Class
 		}
 		outcomes = append(outcomes, results.Gate{
-			Description: subject + ": " + condition, Measure: c.Measure,
+			Description: subject + ": " + condition, Measure: cmp.Or(c.Measure, "Success@1"),
 			Value: compare.Number(f.value), Status: f.status, Detail: f.detail,
 			System: c.System, Vectors: c.Vectors, Class: c.Class,
 		})
@@ -93,12 +93,9 @@ func (c check) outcomes() []results.Gate {
 		add(fmt.Sprintf("%s is no worse than %s by a margin of %v", c.Measure, other, *c.Margin), c.against(other, "", c.noWorse))
 	}
 	if c.MaxFlips != nil {
-		if c.Measure == "" {
-			// This is 1 exactly when the first result is relevant.
-			c.Measure = "Success@1"
-		}
 		other := cmp.Or(c.Against, c.comparer.Baseline(), earlierSelf)
-		add(fmt.Sprintf("%s goes from right under %s to wrong on at most %s", c.Measure, other, prose.Count(*c.MaxFlips, "query")), c.flips(other))
+		rule := cmp.Or(c.Measure, "the first result")
+		add(fmt.Sprintf("%s goes from right under %s to wrong on at most %s", rule, other, prose.Count(*c.MaxFlips, "query")), c.flips(other))
 	}
 	return outcomes
 }
@@ -230,8 +227,16 @@ func (c check) flips(other string) finding {
 	if other == c.System {
 		return unanswered(errors.New("the system is the baseline, so say what to hold it against with the key against"))
 	}
-	c.measure, _ = measure.Parse(c.Measure) // validated
-	return c.against(other, c.Measure, func(comparison *results.Comparison) finding {
+	right := c.Measure
+	if right == "" && len(c.results.Measures) > 0 {
+		// Flips of the first result come with a comparison on any measure.
+		right = results.FirstResult
+		c.measure, _ = measure.Parse(c.results.Measures[0]) // a canonical name
+	}
+	return c.against(other, right, func(comparison *results.Comparison) finding {
+		if comparison.Flips == nil {
+			return unanswered(errors.New("the earlier results hold no ranks; make them with assay run"))
+		}
 		n := comparison.Flips.RightToWrong
 		return finding{passedIf(n <= *c.MaxFlips), float64(n), fmt.Sprintf("%d right→wrong, %d wrong→right, %s",
 			n, comparison.Flips.WrongToRight, prose.Count(comparison.Queries, "query"))}

@@ -2,7 +2,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
@@ -11,11 +12,19 @@ import (
 
 // WhatChanged returns, for the first measure, those of these tables that have
 // rows: the groups of changes, the verdict on each class, and the worst few
-// regressions of each comparison.
+// regressions of each comparison. A run in which nothing changed is left out.
 func WhatChanged(r *results.Results) []table.Block {
-	comparisons := leading(r)
+	comparisons := slices.DeleteFunc(leading(r), func(c results.Comparison) bool {
+		return isSame(&c) && (c.Changes == nil || c.Changes.Unchanged+c.Changes.MissedByBoth == c.Queries)
+	})
 	if len(comparisons) == 0 {
 		return nil
+	}
+	// The rows name the baseline only where there is more than one.
+	if first, last := r.Comparisons[0], r.Comparisons[len(r.Comparisons)-1]; !first.Earlier && first.Baseline != last.Baseline {
+		for i := range comparisons {
+			comparisons[i].Run += " against " + comparisons[i].Baseline
+		}
 	}
 	var blocks []table.Block
 	for _, t := range []*table.Table{changeGroups(comparisons), classVerdicts(comparisons), worstRegressions(comparisons)} {
@@ -26,14 +35,6 @@ func WhatChanged(r *results.Results) []table.Block {
 	return blocks
 }
 
-// pairName names the baseline only where the comparisons have more than one.
-func pairName(c results.Comparison, all []results.Comparison) table.Cell {
-	if c.Earlier || all[0].Baseline == all[len(all)-1].Baseline {
-		return table.Text(c.Run)
-	}
-	return table.Text(c.Run + " against " + c.Baseline)
-}
-
 func changeGroups(comparisons []results.Comparison) *table.Table {
 	t := &table.Table{Title: "Queries by the rank of their first right answer", Header: []string{
 		"run", string(results.NewlyFirst), string(results.NoLongerFirst), string(results.Improved),
@@ -41,7 +42,7 @@ func changeGroups(comparisons []results.Comparison) *table.Table {
 	}}
 	for _, c := range comparisons {
 		if n := c.Changes; n != nil {
-			t.Add(pairName(c, comparisons), table.Int(n.NewlyFirst), table.Int(n.NoLongerFirst), table.Int(n.Improved),
+			t.Add(table.Text(c.Run), table.Int(n.NewlyFirst), table.Int(n.NoLongerFirst), table.Int(n.Improved),
 				table.Int(n.Worsened), table.Int(n.Unchanged), table.Int(n.MissedByBoth))
 		}
 	}
@@ -57,7 +58,7 @@ func classVerdicts(comparisons []results.Comparison) *table.Table {
 		for _, c := range whole.Classes {
 			change := signed(c.Delta)
 			change.Tone = verdictTones[c.Verdict]
-			t.Add(pairName(c, comparisons), table.Text(c.Class), table.Int(c.Queries), figure(c.BaselineMean), figure(c.RunMean),
+			t.Add(table.Text(whole.Run), table.Text(c.Class), table.Int(c.Queries), figure(c.BaselineMean), figure(c.RunMean),
 				change, pCell(c.PAdjusted, c.Alpha), table.Int(c.Wins), table.Int(c.Losses), table.Text(verdictInWords(c.Verdict)))
 		}
 	}
@@ -75,7 +76,7 @@ func worstRegressions(comparisons []results.Comparison) *table.Table {
 	for _, c := range comparisons {
 		for _, q := range c.Regressions[:min(each, len(c.Regressions))] {
 			anyText = cmp.Or(anyText, q.Text)
-			t.Add(pairName(c, comparisons), table.Text(q.Query), figure(q.Baseline), figure(q.Run), signed(q.Delta),
+			t.Add(table.Text(c.Run), table.Text(q.Query), figure(q.Baseline), figure(q.Run), signed(q.Delta),
 				table.Text(rankInWords(q.BaselineRank)+" → "+rankInWords(q.RunRank)), table.Text(prose.Clip(q.Text, textWidth)))
 		}
 	}
@@ -99,5 +100,5 @@ func rankInWords(rank int) string {
 	if rank == 0 {
 		return "none"
 	}
-	return fmt.Sprint(rank)
+	return strconv.Itoa(rank)
 }

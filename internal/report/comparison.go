@@ -11,11 +11,15 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/stats"
 )
 
 // Sentence words a comparison: "titles is better than plain: nDCG@10 +0.031, 95%
 // interval 0.012 to 0.050, p = 0.002, 120 queries". The p-value is the adjusted one.
 func Sentence(c *results.Comparison) string {
+	if isSame(c) {
+		return fmt.Sprintf("%s: %s is the same on every query, p = 1, %s", Claim(c), c.Measure, prose.Count(c.Queries, "query"))
+	}
 	parts := []string{c.Measure + " " + prose.Signed(c.Delta)}
 	if c.Interval.Defined() {
 		parts = append(parts, fmt.Sprintf("%s interval %s to %s", prose.Level(c.Alpha), prose.Figure(c.Interval.Low), prose.Figure(c.Interval.High)))
@@ -26,6 +30,11 @@ func Sentence(c *results.Comparison) string {
 		sentence += fmt.Sprintf(" (n = %s without ties)", prose.Int(c.N))
 	}
 	return sentence
+}
+
+// isSame reports whether nothing tells the two runs apart.
+func isSame(c *results.Comparison) bool {
+	return c.Ties == c.Queries && (c.Flips == nil || c.Flips.WrongToRight+c.Flips.RightToWrong == 0)
 }
 
 // Claim words the verdict alone: "titles is better than plain".
@@ -49,11 +58,7 @@ func Outlook(c *results.Comparison) string {
 	switch {
 	case c.Biased:
 		return "some of its labels were picked to tell two systems apart, and their pool is unfinished"
-	case c.Verdict != compare.Undecided:
-		return ""
-	case c.Ties == c.Queries:
-		return "the scores are the same on every query"
-	case !c.Detectable.Defined():
+	case c.Verdict != compare.Undecided || !c.Detectable.Defined():
 		return ""
 	}
 	text := "these queries could detect a difference of " + prose.Figure(float64(c.Detectable))
@@ -90,11 +95,14 @@ func Method(r *results.Results) string {
 		return ""
 	}
 	c := &r.Comparisons[0]
-	side := map[string]string{"greater": "one-sided (greater)", "less": "one-sided (less)"}[string(c.Alternative)]
-	if side == "" {
-		side = string(c.Alternative)
+	test, side := titleOf(compare.Tests(), c.Test), string(c.Alternative)
+	if (compare.Options{Test: c.Test}).TestsFlips() {
+		test += " on the flips"
 	}
-	text := fmt.Sprintf("%s, %s, alpha %v", titleOf(compare.Tests(), c.Test), side, c.Alpha)
+	if c.Alternative != stats.TwoSided {
+		side = "one-sided (" + side + ")"
+	}
+	text := fmt.Sprintf("%s, %s, alpha %v", test, side, c.Alpha)
 	if n := len(onMeasure(r, c.Measure)); n > 1 && c.Correction != "none" {
 		text += fmt.Sprintf("; p adjusted for %s a measure (%s)", prose.Count(n, "comparison"), titleOf(compare.Corrections(), c.Correction))
 	}
@@ -121,14 +129,17 @@ func leading(r *results.Results) []results.Comparison {
 }
 
 // Verdicts returns a sentence for each comparison, with its tally and outlook
-// under it, and then the method. When brief, only the first measure gets more
-// than the sentence.
+// under it, and then the method. When brief, the measures after the first get
+// only the sentence, and only when they are better or worse.
 func Verdicts(r *results.Results, brief bool) table.List {
 	var list table.List
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
-		list = append(list, table.Line{Text: Sentence(c), Tone: verdictTones[c.Verdict]})
-		if brief && c.Measure != r.Comparisons[0].Measure {
+		isMinor, tone := brief && c.Measure != r.Comparisons[0].Measure, verdictTones[c.Verdict]
+		if !isMinor || tone != table.Neutral {
+			list = append(list, table.Line{Text: Sentence(c), Tone: tone})
+		}
+		if isMinor || isSame(c) {
 			continue
 		}
 		list = append(list, table.Line{Text: Tally(c), Detail: true})

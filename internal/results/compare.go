@@ -326,8 +326,11 @@ type Question struct {
 	Baseline string // "" for the run's earlier self
 	Measure  measure.Measure
 	Class    string // "" for all queries
-	Right    string // in place of Comparing.Right
+	Right    string // a measure or FirstResult, in place of Comparing.Right
 }
+
+// FirstResult is the rule that a query is right when its first result is relevant.
+const FirstResult = "first result"
 
 // Answer returns a two-sided comparison. When the results hold it, it is that
 // one, corrected with its family; otherwise it stands alone. The error says why
@@ -344,12 +347,17 @@ func (c *Comparer) Answer(q Question) (*Comparison, error) {
 			return nil, fmt.Errorf("the earlier results have no system %s", q.Run)
 		}
 	}
-	if held := c.held(q); held != nil {
+	s, o := scope{q.Measure, q.Class, c.how.Right}, c.how.Options
+	if q.Right != "" {
+		// Only the flips are wanted, so any test will do.
+		if s.right, o = q.Right, (compare.Options{}); q.Right == FirstResult {
+			s.right = ""
+		}
+	} else if held := c.held(q); held != nil {
 		return held, nil
 	}
-	o := c.how.Options
 	o.Alternative = stats.TwoSided
-	family, err := c.test([]pairing{p}, scope{q.Measure, q.Class, cmp.Or(q.Right, c.how.Right)}, o)
+	family, err := c.test([]pairing{p}, s, o)
 	if err != nil {
 		return nil, err
 	}
@@ -364,7 +372,7 @@ func (c *Comparer) held(q Question) *Comparison {
 			continue
 		}
 		for _, part := range append([]Comparison{whole}, whole.Classes...) {
-			if part.Class == q.Class && (q.Right == "" || q.Right == part.Right) {
+			if part.Class == q.Class {
 				return &part
 			}
 		}
