@@ -35,7 +35,7 @@ func (evalInput) hit(query, rank int) (doc int, score float64) {
 	return doc, 30 - 0.02*(float64(rank)+float64(random%1000)/1000)
 }
 
-func (evalInput) queryID(query int) int { return 1_000_000 + 13*query }
+func (evalInput) queryID(query int) int { return 100_000 + 13*query }
 
 func (in evalInput) writeLines(w io.Writer, lineAt func(i int) int) error {
 	var line []byte

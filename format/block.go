@@ -11,7 +11,7 @@ import (
 
 // blockSize, in bytes, lets a block and what is parsed from it stay in one
 // core's cache. The first blocks are smaller, for the sake of small files.
-const blockSize = 512 << 10
+const blockSize = 256 << 10
 
 var errLongLine = errors.New("line too long")
 

@@ -7,102 +7,142 @@ import (
 )
 
 // The functions here treat eight bytes of text as one word, with the first byte
-// lowest. They may load up to padding bytes past the end of what they read.
+// lowest.
 
 const (
-	padding = 32
-
 	ones     = 0x0101010101010101
 	highBits = 0x80 * ones
 
 	maxDigits = 19 // any number of so many digits fits a uint64
 )
 
-func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8 : at+8]) }
+// A window is the text from the start of a line or field. Offsets in it wrap
+// around at windowSize, so that none needs a bounds check: whatever has been read
+// counts only if it ends before that.
+type window [padding]byte
 
-func putWord(text []byte, at int, w uint64) { binary.LittleEndian.PutUint64(text[at:at+8:at+8], w) }
+const (
+	windowSize = 256
+	padding    = windowSize + 16 // the room that text needs after its end
+)
 
-// firstBytes returns the mask of a word's first n bytes, 0 ≤ n.
-func firstBytes(n int) uint64 { return 1<<(8*uint(n)) - 1 }
+func (w *window) byte(at uint) byte { return w[at%windowSize] }
 
-// leadingDigits counts the digits that w begins with.
-func leadingDigits(w uint64) int {
+func (w *window) word(at uint) uint64 { return binary.LittleEndian.Uint64(w[at%windowSize:][:8]) }
+
+func (w *window) putWord(at uint, x uint64) { binary.LittleEndian.PutUint64(w[at%windowSize:][:8], x) }
+
+// nonDigits sets the high bit of the first byte of w that is not a digit, and of
+// none before it.
+func nonDigits(w uint64) uint64 {
 	w ^= '0' * ones
-	return bits.TrailingZeros64((w+0x76*ones|w)&highBits) >> 3
+	return (w + 0x76*ones | w) & highBits
 }
 
-// leadingIDBytes counts the bytes of w before the first control, space, "!" or
-// double quote.
-func leadingIDBytes(w uint64) int {
-	return bits.TrailingZeros64((w-'#'*ones)&^w&highBits) >> 3
-}
+// idEnds is like nonDigits for a control, a space, "!" or a double quote.
+func idEnds(w uint64) uint64 { return (w - '#'*ones) &^ w & highBits }
 
-// digitsValue returns the number that the first n bytes of w spell, n ≤ 8. Each
-// multiplication joins neighbours: digits to pairs, to fours, to the whole.
-func digitsValue(w uint64, n int) uint64 {
-	w = w << (64 - 8*uint(n)) & (0x0f * ones)
+// first returns the index of the first byte of marks that is not zero, or 8.
+func first(marks uint64) uint { return uint(bits.TrailingZeros64(marks)) >> 3 }
+
+// digitsValue returns the number that the first n bytes of w spell, 1 ≤ n ≤ 8.
+// Each multiplication joins neighbours: digits to pairs, to fours, to the whole.
+func digitsValue(w uint64, n uint) uint64 {
+	w = w << (-8 * int(n) & 63) & (0x0f * ones)
 	w = w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return w * (10000<<32 + 1) >> 32
 }
 
-var powersOfTen = [32]uint64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
-	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+var powersOfTen = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// decimal returns the float64 nearest to the text between two offsets, if that is
+// as most scores are: up to eight digits, with a point among them.
+func (w *window) decimal(from, to uint) (x float64, ok bool) {
+	digits, count := w.word(from), to-from-1
+	marks := nonDigits(digits)
+	whole, beforePoint := first(marks), (marks&-marks)>>7-1
+	digits = digits&beforePoint | w.word(from+1)&^beforePoint
+	digits = (digits ^ '0'*ones) << (-8 * int(count) & 63)
+	if count-1 >= 8 || whole > count || w.byte(from+whole) != '.' || (digits+0x76*ones|digits)&highBits != 0 {
+		return 0, false
+	}
+	// Both are exact as float64, so the division rounds once.
+	return float64(int64(digitsValue(digits, 8))) / float64(int64(powersOfTen[(count-whole)&15])), true
 }
 
-// scanDecimal reads the digits at text[at:], with a minus sign and a point if
-// they are there, and returns the nearest float64 and the offset after them. It
-// returns an offset of 0 for anything else, or for too many digits, which leaves
-// the number to [parseNumber].
-func scanDecimal(text []byte, at int) (x float64, end int) {
-	var sign uint64
-	if text[at] == '-' {
-		sign = 1 << 63
-		at++
+// number is [parseNumber] for the text between two offsets, which may be padded.
+func (w *window) number(from, to uint) (x float64, ok bool) {
+	for from < to && w.byte(from) == ' ' {
+		from++
 	}
-	w := word(text, at)
-	whole := leadingDigits(w)
-	mantissa := digitsValue(w, whole)
-	if whole == 0 || whole == 8 {
-		return 0, 0
+	if from >= to || to >= windowSize {
+		return 0, false
 	}
-	at += whole
-	if mantissa == 0 {
-		whole = 0 // a leading zero takes no room
+	sign, at := 1.0, from
+	if w[at] == '-' {
+		sign, at = -1, at+1
 	}
-	places := 0
-	if text[at] == '.' {
-		at++
-		for n := 8; n == 8; at += n {
-			w = word(text, at)
-			n = leadingDigits(w)
-			if places += n; whole+places > maxDigits {
-				return 0, 0
-			}
-			mantissa = mantissa*powersOfTen[n&31] + digitsValue(w, n)
+	start := at
+	mantissa, at := w.digits(0, at, to)
+	count, places := at-start, uint(0)
+	if at < to && w[at] == '.' {
+		if start = at + 1; mantissa == 0 && count > 0 && start < to {
+			count = 0 // the zero of 0.5 takes no room
+		}
+		mantissa, at = w.digits(mantissa, start, to)
+		places = at - start
+	}
+	if count+places-1 >= maxDigits {
+		return parseNumber(string(w[from:to]))
+	}
+	// Python writes a small score as 1.2345678901234567e-05.
+	if to-at == 4 && w[at] == 'e' && w[at+1] == '-' && w[at+2]-'0' <= 9 && w[at+3]-'0' <= 9 {
+		places, at = places+10*uint(w[at+2]-'0')+uint(w[at+3]-'0'), to
+	}
+	if at != to || places >= uint(len(powersOfFive)) {
+		return parseNumber(string(w[from:to]))
+	}
+	return sign * quotient(mantissa, places), true
+}
+
+// digits appends to a number the digits that follow an offset, up to another, and
+// returns where they end.
+func (w *window) digits(number uint64, at, to uint) (uint64, uint) {
+	for {
+		word := w.word(at)
+		n := min(first(nonDigits(word)), to-at)
+		if n == 0 {
+			return number, at
+		}
+		if number, at = number*powersOfTen[n&15]+digitsValue(word, n), at+n; n < 8 {
+			return number, at
 		}
 	}
-	if mantissa < 1<<53 && places < maxDigits {
-		// Both are exact as float64, so the division rounds once.
-		x = float64(int64(mantissa)) / float64(int64(powersOfTen[places&31]))
-	} else {
-		x = quotient(mantissa, powersOfTen[places&31])
-	}
-	return math.Float64frombits(math.Float64bits(x) | sign), at
 }
 
-// quotient returns the float64 nearest to a/b.
-func quotient(a, b uint64) float64 {
-	// With the top bits of both set, a·2^62/b has 62 or 63 bits. Its lowest is
+// powersOfFive holds all that fit a uint64.
+var powersOfFive = func() (powers [28]uint64) {
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 5 * powers[i-1]
+	}
+	return powers
+}()
+
+// quotient returns the float64 nearest to a/10^places, which is a/5^places scaled
+// by a power of two.
+func quotient(a uint64, places uint) float64 {
+	// With the top bits of a and b set, a·2^62/b has 62 or 63 bits. Its lowest is
 	// far below the 53 that are kept, and can record whether anything remained,
 	// which is all that rounding needs to know.
+	b := powersOfFive[places]
 	shiftA, shiftB := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	a, b = a<<shiftA, b<<shiftB
+	a, b = a<<(shiftA&63), b<<(shiftB&63)
 	q, remainder := bits.Div64(a>>2, a<<62, b)
 	if remainder != 0 {
 		q |= 1
 	}
 	const bias = 1023
-	return float64(int64(q)) * math.Float64frombits(uint64(bias+shiftB-shiftA-62)<<52)
+	return float64(int64(q)) * math.Float64frombits(uint64(bias+shiftB-shiftA-62-int(places))<<52)
 }

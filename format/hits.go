@@ -1,6 +1,8 @@
 package format
 
 import (
+	"encoding/binary"
+	"math"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -18,7 +20,7 @@ type hitList struct {
 
 type entry struct {
 	end   int     // of the id, in ids
-	value float64 // a score, distance or rank, or 0 when the file has none
+	value float64 // a score, distance or rank, if the file has any
 }
 
 func (h *hitList) reset() { h.ids, h.entries = h.ids[:0], h.entries[:0] }
@@ -38,11 +40,21 @@ func (h *hitList) start(i int) int {
 
 // addRange adds src's entries from one index up to another.
 func (h *hitList) addRange(src *hitList, from, to int) {
+	if cap(h.entries)-len(h.entries) < to-from {
+		h.grow(to - from)
+	}
 	shift := len(h.ids) - src.start(from)
 	h.ids = append(h.ids, src.ids[src.start(from):src.start(to)]...)
 	for _, e := range src.entries[from:to] {
 		h.entries = append(h.entries, entry{e.end + shift, e.value})
 	}
+}
+
+// grow doubles the room in h at least. Append would add a quarter at a time, and
+// copy a shuffled run five times over.
+func (h *hitList) grow(entries int) {
+	h.entries = append(make([]entry, 0, max(2*len(h.entries), len(h.entries)+entries)), h.entries...)
+	h.ids = append(make([]byte, 0, max(2*len(h.ids), cap(h.ids))), h.ids...)
 }
 
 // A tally is what ranking one query found.
@@ -70,22 +82,18 @@ func (r *ranker) rank(dst assay.Ranking, h *hitList, from, to int, by role, docI
 	entries, base := h.entries[from:to], h.start(from)
 	dst = slices.Grow(dst, len(entries))
 	ranking := dst[len(dst):][:len(entries)]
-	ids, start := string(h.ids[base:h.start(to)]), 0
-	for i, e := range entries {
-		ranking[i] = assay.Hit{Doc: ids[start : e.end-base], Score: e.value}
-		start = e.end - base
-	}
-	switch by {
-	case "":
-		countDown(ranking)
-	case roleDistance, roleRank:
-		for i := range ranking {
-			ranking[i].Score = 0 - ranking[i].Score // never −0
+	if by == "" {
+		for i := range entries {
+			entries[i].value = float64(i) // the place in the list serves as a rank
 		}
 	}
-
-	t := tally{rows: len(ranking)}
-	r.order(ranking, &t)
+	t := fill(ranking, string(h.ids[base:h.start(to)]), base, entries, by)
+	if t.rises > 0 {
+		r.sorter.byScore(ranking)
+	}
+	if t.rises+t.ties > 0 {
+		t.ties = sortTies(ranking)
+	}
 	if r.mayRepeat(h.ids, base, entries) {
 		ranking, t.duplicate = dropRepeats(ranking)
 		t.duplicates = t.rows - len(ranking)
@@ -107,54 +115,58 @@ func countDown(r assay.Ranking) {
 	}
 }
 
-// order sorts ranking, which as a rule is sorted already.
-func (r *ranker) order(ranking assay.Ranking, t *tally) {
-	for i := 1; i < len(ranking); i++ {
-		if above, score := ranking[i-1].Score, ranking[i].Score; score >= above {
+// fill makes hits of entries, whose ids start at the offset base, and tallies how
+// they are listed. As a rule they are in order already.
+func fill(ranking assay.Ranking, ids string, base int, entries []entry, by role) tally {
+	sign := -1.0
+	if by == roleScore {
+		sign = 1
+	}
+	start, above, rises, ties := 0, math.Inf(1), 0, 0
+	ranking = ranking[:len(entries)]
+	for i, e := range entries {
+		score := sign*e.value + 0 // never −0
+		ranking[i] = assay.Hit{Doc: ids[start : e.end-base], Score: score}
+		if score >= above {
 			if score > above {
-				t.rises++
+				rises++
 			} else {
-				t.ties++
+				ties++
 			}
 		}
+		start, above = e.end-base, score
 	}
-	t.falls = t.rises+t.ties < len(ranking)-1
-	if t.rises > 0 {
-		r.sorter.byScore(ranking)
-	}
-	if t.rises+t.ties > 0 {
-		t.ties = sortTies(ranking)
-	}
+	return tally{rows: len(entries), rises: rises, ties: ties, falls: rises+ties < len(entries)-1}
 }
 
 // mayRepeat reports whether two of the ids have the same fingerprint. A table
 // that is mostly empty keeps the branch on a free slot predictable.
 func (r *ranker) mayRepeat(ids []byte, start int, entries []entry) bool {
 	const multiplier = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
-	size := 1 << bits.Len(uint(4*len(entries)))
-	r.prints = slices.Grow(r.prints[:0], size)[:size]
-	prints := r.prints
+	slotBits := bits.Len(uint(6 * len(entries)))
+	r.prints = slices.Grow(r.prints[:0], 1<<slotBits)[:1<<slotBits]
+	prints, lastSlot, shift := r.prints, uint64(len(r.prints)-1), (64-slotBits)&63
 	clear(prints)
 	ids = slices.Grow(ids, 8)
-	ids = ids[:cap(ids)]
+	word := func(at int) uint64 { return binary.LittleEndian.Uint64(ids[at : at+8 : at+8]) }
 
 	for _, e := range entries {
 		var hash uint64
 		for ; e.end-start > 8; start += 8 {
-			hi, lo := bits.Mul64(hash^word(ids, start), multiplier)
+			hi, lo := bits.Mul64(hash^word(start), multiplier)
 			hash = hi ^ lo
 		}
-		hi, lo := bits.Mul64(hash^word(ids, start)&firstBytes(e.end-start), multiplier)
-		hash = (hi ^ lo) * multiplier
+		// The shift drops the bytes that belong to the next id.
+		hi, lo := bits.Mul64(hash^word(start)<<(8*(start-e.end)&63), multiplier)
 		start = e.end
 
-		slot, fingerprint := int(hash>>32), uint32(hash)|1
-		for ; prints[slot&(len(prints)-1)] != 0; slot++ {
-			if prints[slot&(len(prints)-1)] == fingerprint {
+		slot, fingerprint := (lo^hi<<32)>>shift, uint32(hi)|1
+		for ; prints[slot] != 0; slot = (slot + 1) & lastSlot {
+			if prints[slot] == fingerprint {
 				return true
 			}
 		}
-		prints[slot&(len(prints)-1)] = fingerprint
+		prints[slot] = fingerprint
 	}
 	return false
 }

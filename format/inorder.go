@@ -7,7 +7,7 @@ import (
 
 // maxWorkers bounds the memory in flight. More would only wait for the steps
 // that cannot be shared: reading, and the caller's own work.
-const maxWorkers = 6
+const maxWorkers = 4
 
 // inOrder passes items through three steps. take readies the next item, or
 // reports that there is none; calls to it never overlap. work runs on several

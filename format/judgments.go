@@ -168,7 +168,7 @@ func (jr *judgmentsReader) gradeOf(c record.Cell) (float64, error) {
 	text := strings.TrimSpace(c.Text)
 	if _, declared := jr.Scale.level(text); !declared && !isDigit(text) {
 		// The table knows whether its commas are decimal.
-		if x, err := c.Float(); err == nil && isFinite(x) && !strings.ContainsAny(text, "xX_") {
+		if x, err := c.Float(); err == nil && isFinite(x) && !isGoSyntax(text) {
 			text = string(appendNumber(nil, x))
 		} else if err != nil && isNumber(text) {
 			return 0, err

@@ -35,13 +35,9 @@ func (l *layout) split(dst [][]byte, line []byte) (fields [][]byte, plain bool) 
 		return fields[:0], false
 	}
 	plain = len(fields) == l.width
-	if l.tabs || !plain {
-		switch cells := appendCells(fields, line)[len(fields):]; {
-		case plain && slices.EqualFunc(cells, fields, bytes.Equal):
-		case len(cells) >= l.width && (l.tabs || len(cells) == l.width && len(fields) > l.width && l.tag == absent):
-			fields, plain = append(fields[:0], cells...), false
-		case l.tabs && len(cells) > 1:
-			// Spaces in an id must not stand in for the tab that is missing.
+	if !plain || l.tabs && (l.doc != 2 || !isQ0(string(fields[1]))) {
+		cells := appendCells(fields, line)[len(fields):]
+		if l.prefersCells(cells, len(fields)) {
 			fields, plain = append(fields[:0], cells...), false
 		}
 	}
@@ -52,6 +48,20 @@ func (l *layout) split(dst [][]byte, line []byte) (fields [][]byte, plain bool) 
 		}
 	}
 	return fields, plain
+}
+
+// prefersCells reports whether to cut a line at its tabs alone, given the cells
+// that that makes and the number of its words.
+func (l *layout) prefersCells(cells [][]byte, words int) bool {
+	if !l.tabs {
+		return len(cells) == l.width && words > l.width
+	}
+	filled := 0
+	for _, cell := range cells {
+		filled += min(len(cell), 1)
+	}
+	// Spaces in an id must not stand in for a cell that is blank or missing.
+	return len(cells) > 1 && (filled != l.width || words != l.width)
 }
 
 func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/prose"
@@ -134,7 +133,7 @@ func orderOf(r role) string {
 func (rr *runReader) valueOf(line int, c record.Cell) (float64, error) {
 	x, err := c.Float()
 	switch {
-	case err == nil && isFinite(x) && !strings.ContainsAny(c.Text, "xX_"):
+	case err == nil && isFinite(x) && !isGoSyntax(c.Text):
 		return x, nil
 	case err != nil && isNumber(c.Text):
 		return 0, rr.errorf(line, "the %s %v", rr.by, err)

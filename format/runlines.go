@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/limit"
@@ -71,7 +71,7 @@ func (rr *runReader) parseBatch(b *batch, l *layout) {
 		b.lines++
 		var model template
 		model, b.err = rr.parseLine(b, l, b.text[at:end+1])
-		if at = end + 1; model.before != nil && bytes.HasPrefix(b.text[at:], model.before) {
+		if at = end + 1; model.before != nil {
 			at = b.parseAlike(at, model)
 		}
 	}
@@ -98,7 +98,7 @@ func (rr *runReader) useBatch(b *batch) error {
 		hits.addRange(&b.hitList, from, to)
 	}
 	if b.tag != nil {
-		rr.summary.Tag = string(b.tag)
+		rr.summary.Tag, _, _ = strings.Cut(string(b.tag), " ") // a remark may follow it
 	}
 	return nil
 }
@@ -136,89 +136,22 @@ func (rr *runReader) parseLine(b *batch, l *layout, line []byte) (template, erro
 		return template{}, nil
 	}
 	offset := func(field []byte) int { return cap(line) - cap(field) }
-	return template{
+	t := template{
 		before:    line[:offset(fields[l.doc])],
 		after:     line[offset(fields[l.value])+len(fields[l.value]):],
 		separator: line[offset(fields[l.doc])+len(fields[l.doc])],
 		hasRank:   between == 1,
-	}, nil
-}
-
-// A template is what a line has in common with the others of its query:
-//
-//	1037798 Q0 8760867 1 26.4812 bm25
-//	└─before──┘                 └after┘
-type template struct {
-	before, after []byte
-	separator     byte
-	hasRank       bool
-}
-
-// A literal is text to look for, with its first 16 bytes ready as words.
-type literal struct{ head, headMask, next, nextMask uint64 }
-
-func literalOf(text []byte) literal {
-	headMask, nextMask := firstBytes(len(text)), firstBytes(max(len(text)-8, 0))
-	return literal{word(text, 0) & headMask, headMask, word(text, 8) & nextMask, nextMask}
-}
-
-func (l *literal) isAt(text []byte, at int) bool {
-	text = text[at : at+16 : at+16]
-	return (word(text, 0)&l.headMask^l.head)|(word(text, 8)&l.nextMask^l.next) == 0
-}
-
-// parseAlike adds the hits from b.text[at:] for as long as the lines fit the
-// template, and returns the offset of the first that does not. It accepts only
-// what parseLine accepts, and nearly all of a run's bytes pass through it.
-func (b *batch) parseAlike(at int, t template) int {
-	size := len(b.text)
-	text := b.text[:size+padding]
-	clear(text[size:])
-	before, after := literalOf(t.before), literalOf(t.after)
-	long := len(t.before) > 16 || len(t.after) > 16
-
-	// Ids are copied a word at a time, and are shorter than their lines.
-	used, entries := len(b.ids), b.entries
-	ids := slices.Grow(b.ids, size-at+padding)
-	ids = ids[:cap(ids)]
-
-	for before.isAt(text, at) && (!long || bytes.HasPrefix(text[at:], t.before)) {
-		p, end := at+len(t.before), used
-		for n := 8; n == 8; p, end = p+n, end+n {
-			w := word(text, p)
-			putWord(ids, end, w)
-			n = leadingIDBytes(w)
-		}
-		if text[p] != t.separator || uint(end-used-1) >= limit.ID {
-			break
-		}
-		p++
-		if t.hasRank {
-			n := leadingDigits(word(text, p))
-			if p += n; n == 0 || text[p] != t.separator {
-				break
-			}
-			p++
-		}
-		for text[p] == ' ' {
-			p++
-		}
-		value, p := scanDecimal(text, p)
-		if p == 0 || !after.isAt(text, p) || long && !bytes.HasPrefix(text[p:], t.after) {
-			break
-		}
-		entries = append(entries, entry{end, value})
-		at, used = p+len(t.after), end
 	}
-	b.lines += len(entries) - len(b.entries)
-	b.ids, b.entries = ids[:used], entries
-	return at
+	if offset(query) == 0 {
+		t.querySize = len(query)
+	}
+	return t, nil
 }
 
 // parseValue reads a score, distance or rank from a block.
 func (rr *runReader) parseValue(line int, field []byte) (float64, error) {
-	if n := len(field); n > 0 && cap(field) >= n+padding {
-		if x, end := scanDecimal(field[:n+padding], 0); end == n {
+	if n := len(field); cap(field) >= padding {
+		if x, ok := (*window)(field[:padding]).number(0, uint(n)); ok {
 			return x, nil
 		}
 	}

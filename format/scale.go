@@ -113,5 +113,10 @@ func (s Scale) level(rating string) (float64, bool) {
 // parseNumber reads a finite decimal number.
 func parseNumber(s string) (float64, bool) {
 	x, err := strconv.ParseFloat(s, 64)
-	return x, err == nil && isFinite(x) && !strings.ContainsAny(s, "xX_")
+	return x, err == nil && isFinite(x) && !isGoSyntax(s)
+}
+
+// isGoSyntax is true of 0x1p4 and 1_000, which strconv reads and nobody means.
+func isGoSyntax(number string) bool {
+	return strings.IndexByte(number, '_') >= 0 || strings.IndexByte(number, 'x') >= 0 || strings.IndexByte(number, 'X') >= 0
 }

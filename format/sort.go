@@ -47,10 +47,11 @@ func (s *sorter) byScore(r assay.Ranking) {
 		r[s.starts[b]] = hit
 	}
 	for b := range r {
-		if from, to := s.starts[b], s.starts[b+1]; to-from > 1 {
-			sortFew(r[from:to])
+		if from, to := s.starts[b], s.starts[b+1]; to-from > shortRanking {
+			r[from:to].Sort()
 		}
 	}
+	insertionSort(r) // no hit has far to go
 }
 
 // sortTies puts each stretch of equal scores in order, and returns how many
@@ -77,9 +78,16 @@ const shortRanking = 12
 func sortFew(r assay.Ranking) {
 	if len(r) > shortRanking {
 		r.Sort()
-		return
+	} else {
+		insertionSort(r)
 	}
+}
+
+func insertionSort(r assay.Ranking) {
 	for i := 1; i < len(r); i++ {
+		if r[i-1].Score > r[i].Score {
+			continue
+		}
 		hit, at := r[i], i
 		for ; at > 0 && (r[at-1].Score < hit.Score || r[at-1].Score == hit.Score && r[at-1].Doc < hit.Doc); at-- {
 			r[at] = r[at-1]

@@ -1,0 +1,24 @@
+package format
+
+import "golang.org/x/sys/cpu"
+
+// useVectors is a variable so that tests can hold the two ways against each other.
+var useVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+// vectorSize is the bytes in a register.
+const vectorSize = 32
+
+// vectorLines does what [lineScan.line] does, three times as fast, up to a line
+// that it leaves to it.
+func (s *lineScan) vectorLines() {
+	// A number is loaded from its end, with what comes before it.
+	if useVectors && len(s.before) < vectorSize && len(s.after) < vectorSize && s.at > vectorSize {
+		scanLinesAVX2(s)
+	}
+}
+
+//go:noescape
+func scanLinesAVX2(s *lineScan)
+
+// exactPowersOfTen holds those that a float64 can, for scanLinesAVX2.
+var exactPowersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
