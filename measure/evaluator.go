@@ -39,8 +39,9 @@ type Evaluator struct {
 	scorers   []*scorer
 	joiner    ranked.Joiner
 
-	outcomes map[string]outcome // of the judged queries added
-	unjudged map[string]bool    // the other queries added
+	outcomes []outcome       // of queries; one has no spans until it is scored
+	overlaps bool            // a judged query has been added
+	unjudged map[string]bool // the other queries added
 }
 
 // An outcome is what remains of one query's ranking.
@@ -80,7 +81,7 @@ func newEvaluator(j assay.Judgments, queries []string, ms []Measure, r rules) *E
 		joiner: ranked.Joiner{
 			Float32: r.float32, DropSelf: r.dropSelf, WholeGrades: r.wholeGrades, NegativeUnjudged: r.negativeUnjudged,
 		},
-		outcomes: make(map[string]outcome, len(queries)),
+		outcomes: make([]outcome, len(queries)),
 		unjudged: map[string]bool{},
 	}
 	for i, m := range ms {
@@ -110,12 +111,11 @@ func judgedQueries(j assay.Judgments) ([]string, error) {
 // it trusts r to be what an [assay.Ranking] must be: in order, with each
 // document once. The caller may reuse r and its ids once Add returns.
 func (e *Evaluator) Add(query string, r assay.Ranking) {
-	query = strings.Clone(query)
-	if len(e.judgments[query]) == 0 {
-		e.unjudged[query] = true
-		return
+	if i, judged := slices.BinarySearch(e.queries, query); judged {
+		e.outcomes[i], e.overlaps = e.score(query, r), true
+	} else {
+		e.unjudged[strings.Clone(query)] = true
 	}
-	e.outcomes[query] = e.score(query, r)
 }
 
 func (e *Evaluator) score(query string, r assay.Ranking) outcome {
@@ -148,8 +148,12 @@ func (e *Evaluator) Result() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	mean, err := e.mean(outcomes)
+	if err != nil {
+		return nil, err
+	}
 	res := &Result{
-		Mean:          e.means(outcomes, func(_ *scorer, s span) float64 { return s.value }),
+		Mean:          mean,
 		PerQuery:      make(map[string]map[string]float64, len(queries)),
 		FirstRelevant: make(map[string]int, len(queries)),
 		Warnings:      e.warnings(queries, outcomes),
@@ -157,9 +161,6 @@ func (e *Evaluator) Result() (*Result, error) {
 	names := make([]string, len(e.scorers))
 	for i, s := range e.scorers {
 		names[i] = s.String()
-		if mean := res.Mean[names[i]]; math.IsNaN(mean) || math.IsInf(mean, 0) {
-			return nil, fmt.Errorf("the gains of %v are too large to add up; use smaller grades, or dcg='log2'", s)
-		}
 	}
 	for i, query := range queries {
 		values := make(map[string]float64, len(names))
@@ -176,19 +177,21 @@ func (e *Evaluator) Result() (*Result, error) {
 
 // scored returns the queries that count, in byte order, and their outcomes.
 func (e *Evaluator) scored() (queries []string, outcomes []outcome, err error) {
-	if len(e.outcomes) == 0 {
+	if !e.overlaps {
 		return nil, nil, nearmiss.NoQueryInCommon(slices.Sorted(maps.Keys(e.unjudged)), e.queries)
 	}
-	outcomes = make([]outcome, 0, len(e.queries))
-	for _, query := range e.queries {
-		o, added := e.outcomes[query]
-		if o.returned == 0 && e.rules.skipMissing {
-			continue
+	if !e.rules.skipMissing {
+		for i, query := range e.queries {
+			if e.outcomes[i].spans == nil {
+				e.outcomes[i] = e.score(query, nil)
+			}
 		}
-		if !added {
-			o = e.score(query, nil)
+		return e.queries, e.outcomes, nil
+	}
+	for i, o := range e.outcomes {
+		if o.returned > 0 {
+			queries, outcomes = append(queries, e.queries[i]), append(outcomes, o)
 		}
-		queries, outcomes = append(queries, query), append(outcomes, o)
 	}
 	if len(queries) == 0 {
 		return nil, nil, errors.New("no judged query has results, and this convention leaves such queries out; use the default convention to score them 0")
@@ -196,8 +199,19 @@ func (e *Evaluator) scored() (queries []string, outcomes []outcome, err error) {
 	return queries, outcomes, nil
 }
 
-// means aggregates one value of each query's span, for every measure.
-func (e *Evaluator) means(outcomes []outcome, pick func(*scorer, span) float64) map[string]float64 {
+// mean returns [Result.Mean].
+func (e *Evaluator) mean(outcomes []outcome) (map[string]float64, error) {
+	mean := e.aggregate(outcomes, func(_ *scorer, s span) float64 { return s.value })
+	for _, s := range e.scorers {
+		if v := mean[s.String()]; math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil, fmt.Errorf("the gains of %v are too large to add up; use smaller grades, or dcg='log2'", s)
+		}
+	}
+	return mean, nil
+}
+
+// aggregate makes a figure for each measure from one value of every query's span.
+func (e *Evaluator) aggregate(outcomes []outcome, pick func(*scorer, span) float64) map[string]float64 {
 	means := make(map[string]float64, len(e.scorers))
 	values := make([]float64, len(outcomes))
 	for m, s := range e.scorers {

@@ -124,7 +124,7 @@ func (x *Explainer) Variations() ([]Variation, error) {
 		return nil, err
 	}
 	extreme := func(best bool) map[string]float64 {
-		return x.base.means(outcomes, func(m *scorer, s span) float64 {
+		return x.base.aggregate(outcomes, func(m *scorer, s span) float64 {
 			if best == m.LowerIsBetter() {
 				return s.low
 			}
@@ -134,8 +134,10 @@ func (x *Explainer) Variations() ([]Variation, error) {
 	variations := []Variation{{"ties", "best order", extreme(true)}, {"ties", "worst order", extreme(false)}}
 	for _, v := range x.variants {
 		// A rule under which the run has no score is no explanation of one.
-		if res, err := v.Result(); err == nil {
-			variations = append(variations, Variation{v.rule, v.change, res.Mean})
+		if _, outcomes, err := v.scored(); err == nil {
+			if mean, err := v.mean(outcomes); err == nil {
+				variations = append(variations, Variation{v.rule, v.change, mean})
+			}
 		}
 	}
 	return variations, nil

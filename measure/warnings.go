@@ -64,12 +64,8 @@ func nearMissWarning(outcomes []outcome) string {
 
 // coverageWarnings names the queries that only one side has.
 func (e *Evaluator) coverageWarnings() []string {
-	var warnings, missing []string
-	for _, query := range e.queries {
-		if e.outcomes[query].returned == 0 {
-			missing = append(missing, query)
-		}
-	}
+	var warnings []string
+	missing := where(e.queries, e.outcomes, func(o outcome) bool { return o.returned == 0 })
 	if len(missing) > 0 {
 		fate := "scored 0"
 		if e.rules.skipMissing {
@@ -125,8 +121,8 @@ const visible = 0.00005
 
 // tieWarning reports the measure that the order of tied documents moves most.
 func (e *Evaluator) tieWarning(queries []string, outcomes []outcome) string {
-	low := e.means(outcomes, func(_ *scorer, s span) float64 { return s.low })
-	high := e.means(outcomes, func(_ *scorer, s span) float64 { return s.high })
+	low := e.aggregate(outcomes, func(_ *scorer, s span) float64 { return s.low })
+	high := e.aggregate(outcomes, func(_ *scorer, s span) float64 { return s.high })
 	widest, width := -1, visible
 	for m, s := range e.scorers {
 		if w := high[s.String()] - low[s.String()]; w > width {
@@ -138,6 +134,6 @@ func (e *Evaluator) tieWarning(queries []string, outcomes []outcome) string {
 	}
 	name := e.scorers[widest].String()
 	tied := where(queries, outcomes, func(o outcome) bool { return o.spans[widest].low < o.spans[widest].high })
-	return fmt.Sprintf("ties in the scores decide %s in %s: other orders of the tied documents give %.4f to %.4f",
+	return fmt.Sprintf("ties in the scores decide %s in %s: other orders of the tied documents give a mean from %.4f to %.4f",
 		name, counted(tied, "query"), low[name], high[name])
 }
