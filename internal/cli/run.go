@@ -22,6 +22,7 @@ func init() { register(runCommand) }
 type runFlags struct {
 	scoring                      *scoring
 	reading                      *input.Options
+	comparing                    *comparing
 	devices                      *devices
 	out, baseline, junit, format string
 }
@@ -42,6 +43,7 @@ exit with status 1 if a gate does not pass. A flag overrides the key of its name
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, c, args) },
 	}
 	f.scoring, f.reading, f.devices = scoringFlags(cmd), readingFlags(cmd, c), deviceFlags(cmd)
+	f.comparing = comparingFlags(cmd)
 	outFlag(cmd, &f.out, "the `DIR` to write to")
 	formatFlag(cmd, &f.format, string(table.LaTeX))
 	flags := cmd.Flags()
@@ -51,6 +53,12 @@ exit with status 1 if a gate does not pass. A flag overrides the key of its name
 }
 
 func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
+	if _, err := f.comparing.options(); err != nil {
+		return err
+	}
+	if _, err := f.scoring.measures(); err != nil {
+		return err
+	}
 	ctx, release, err := f.devices.use(cmd.Context(), c)
 	if err != nil {
 		return err
@@ -113,6 +121,7 @@ func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
 			set()
 		}
 	}
+	f.comparing.override(s)
 }
 
 func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {

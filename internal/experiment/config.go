@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -94,6 +95,28 @@ type System struct {
 	Dense *dense.Config `yaml:"dense"`
 	Run   string        `yaml:"run"`
 	Fuse  *Fusion       `yaml:"fuse"`
+}
+
+// systemKinds are the keys that say what a system is.
+var systemKinds = []string{"bm25", "bm25f", "dense", "run", "fuse"}
+
+// kinds returns those of systemKinds that are set.
+func (s *System) kinds() []string {
+	var kinds []string
+	for i, set := range []bool{s.BM25 != nil, s.BM25F != nil, s.Dense != nil, s.Run != "", s.Fuse != nil} {
+		if set {
+			kinds = append(kinds, systemKinds[i])
+		}
+	}
+	return kinds
+}
+
+// method names what a valid system does.
+func (s *System) method() string {
+	if s.Fuse != nil {
+		return strings.ToLower(string(cmp.Or(s.Fuse.Method, fuse.RRF)))
+	}
+	return s.kinds()[0]
 }
 
 // Model returns how the system searches the embedded index, or nil if it does not.

@@ -65,6 +65,9 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 	e.options.Warn(warnings...)
 	r.Gates = gate.Check(e.config.Gates, r, comparer)
 
+	if r.KeepEarlier(earlier); len(r.Earlier) > 0 {
+		r.SetGrades(grades)
+	}
 	texts, err := e.Texts(ctx, r.DocumentsToShow())
 	if err != nil {
 		return nil, err
@@ -127,6 +130,7 @@ func (e *Experiment) scoreRuns(runs []assay.Run, grades assay.Judgments) (*resul
 		}
 		e.options.WarnInput(warnings...)
 		a := e.answers[name]
+		run.Method = e.config.Systems[i].method()
 		run.Latency, run.Failed, run.Unstable = a.latency(), a.failed, a.unstable
 		scored[i] = run
 	}

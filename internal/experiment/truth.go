@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/check"
 )
 
 // observesAnswers reports whether the queries' answers can be matched only
@@ -36,6 +37,15 @@ func (e *Experiment) Grades(ctx context.Context) (assay.Judgments, error) {
 // checkInputs warns of queries, judgments and documents that do not fit together.
 func (e *Experiment) checkInputs(ctx context.Context) error {
 	e.options.Warn(e.Judgments.Warnings...)
+	if len(e.Judgments.Grades) == 0 {
+		return nil
+	}
+	ids, err := e.DocumentIDs(ctx)
+	if err != nil {
+		return err
+	}
+	e.options.WarnInput(check.Alignment(check.Inputs{Queries: e.AllQueries, Judgments: e.Judgments.Grades, Documents: ids})...)
+
 	texts, err := e.Texts(ctx, e.Judgments.Ledger.Docs())
 	if err != nil {
 		return err

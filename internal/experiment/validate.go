@@ -12,9 +12,6 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-// systemKinds are the keys that say what a system is.
-var systemKinds = []string{"bm25", "bm25f", "dense", "run", "fuse"}
-
 // validateSystems finds every fault in the systems that can be found without
 // reading the data, so that none turns up after an hour of searching.
 func (e *Experiment) validateSystems() error {
@@ -67,12 +64,7 @@ func (e *Experiment) validateSystem(s *System, at string) error {
 	if s.BM25F == nil && e.yaml.has(at+"/bm25f") {
 		s.BM25F = &index.Model{}
 	}
-	var kinds []string
-	for i, set := range []bool{s.BM25 != nil, s.BM25F != nil, s.Dense != nil, s.Run != "", s.Fuse != nil} {
-		if set {
-			kinds = append(kinds, systemKinds[i])
-		}
-	}
+	kinds := s.kinds()
 	switch {
 	case len(kinds) == 0:
 		return e.yaml.errorf(at, "system %q does not say how to search; give it %s", s.Name, prose.Join(systemKinds, "or"))

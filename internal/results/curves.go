@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/measure"
@@ -9,7 +10,8 @@ import (
 
 // What the curves are drawn from.
 var (
-	curveFamilies = []string{"nDCG", "P", "R"}
+	curveFamilies = []string{"nDCG", "P", "R", "Judged"}
+	harmFamilies  = []string{"Distractor", "NetEvidence"} // when a grade can be negative
 	curveCutoffs  = []int{1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000}
 )
 
@@ -23,12 +25,16 @@ type curveScorer struct {
 	deepest   int               // length of the longest ranking
 }
 
-func newCurveScorer(j assay.Judgments, o measure.Options) (*curveScorer, error) {
+func newCurveScorer(s Scoring) (*curveScorer, error) {
+	families := curveFamilies
+	if s.Labelled || hasNegative(s.Judgments) {
+		families = slices.Concat(families, harmFamilies)
+	}
 	var names []string
 	for step := range recallSteps + 1 {
 		names = append(names, fmt.Sprintf("IPrec@%.1f", float64(step)/recallSteps))
 	}
-	for _, family := range curveFamilies {
+	for _, family := range families {
 		for _, k := range curveCutoffs {
 			names = append(names, fmt.Sprintf("%s@%d", family, k))
 		}
@@ -37,8 +43,19 @@ func newCurveScorer(j assay.Judgments, o measure.Options) (*curveScorer, error) 
 	if err != nil {
 		return nil, err
 	}
-	evaluator, err := measure.NewEvaluator(j, measures, o)
+	evaluator, err := measure.NewEvaluator(s.Judgments, measures, s.Options)
 	return &curveScorer{evaluator: evaluator, measures: measures}, err
+}
+
+func hasNegative(j assay.Judgments) bool {
+	for _, grades := range j {
+		for _, grade := range grades {
+			if grade < 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *curveScorer) add(query string, r assay.Ranking) {

@@ -21,9 +21,10 @@ const (
 // QueriesByChange returns the scored queries, those on which the runs differ most
 // on the first measure first. That is the order in which detail is worth keeping.
 func (r *Results) QueriesByChange() []string {
+	runs := r.AllRuns()
 	type span struct{ low, high float64 }
 	spans := map[string]span{}
-	for _, run := range r.Runs {
+	for _, run := range runs {
 		for query, values := range run.PerQuery {
 			s, ok := spans[query]
 			if !ok {
@@ -44,12 +45,12 @@ func (r *Results) QueriesByChange() []string {
 
 // DocumentsToShow returns the ids of the documents to give [Results.SetDocuments].
 func (r *Results) DocumentsToShow() []string {
-	ids := map[string]bool{}
+	ids, runs := map[string]bool{}, r.AllRuns()
 	for _, query := range r.QueriesByChange() {
 		if len(ids) >= maxDocuments {
 			break
 		}
-		for _, run := range r.Runs {
+		for _, run := range runs {
 			for _, doc := range run.Top[query] {
 				ids[doc] = true
 			}

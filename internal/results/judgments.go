@@ -33,6 +33,17 @@ func describeJudgments(j assay.Judgments, labelled bool, relevant float64) *Judg
 	return d
 }
 
+// SetGrades gives each query the grades that the dashboard shows. The runs must
+// have been scored in detail.
+func (r *Results) SetGrades(j assay.Judgments) {
+	runs := r.AllRuns()
+	for id, grades := range j {
+		q := r.Queries[id]
+		q.Grades, q.Relevant = shownGrades(id, grades, runs, r.Judgments.Relevant)
+		r.Queries[id] = q
+	}
+}
+
 // shownGrades returns what [Query] keeps of one query's grades, and the number
 // of its relevant documents.
 func shownGrades(query string, grades assay.Grades, runs []Run, threshold float64) (shown map[string]float64, relevant int) {

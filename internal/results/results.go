@@ -7,6 +7,7 @@
 package results
 
 import (
+	"slices"
 	"time"
 
 	"github.com/assay-eval/assay/compare"
@@ -32,6 +33,10 @@ type Results struct {
 	Vectors     []Vectors    `json:"vectors,omitzero"`
 	Gates       []Gate       `json:"gates,omitzero"`
 
+	// Earlier holds the runs of earlier results that Runs were compared with, under
+	// the names that the comparisons give them.
+	Earlier []Run `json:"earlier_runs,omitempty"`
+
 	Provenance
 
 	// ToJudge counts the unjudged pairs in the top TopDepth of all runs.
@@ -56,6 +61,20 @@ func (r *Results) Run(name string) *Run {
 		}
 	}
 	return nil
+}
+
+// AllRuns returns Runs and then Earlier.
+func (r *Results) AllRuns() []Run { return slices.Concat(r.Runs, r.Earlier) }
+
+// KeepEarlier copies into r.Earlier those runs of earlier that r's comparisons use.
+func (r *Results) KeepEarlier(earlier *Results) {
+	for _, c := range r.Comparisons {
+		if c.Earlier && !slices.ContainsFunc(r.Earlier, func(run Run) bool { return run.Name == c.Baseline }) {
+			run := *earlier.Run(c.Run)
+			run.Name = c.Baseline
+			r.Earlier = append(r.Earlier, run)
+		}
+	}
 }
 
 // Provenance says how to make the results again.

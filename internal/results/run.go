@@ -10,6 +10,9 @@ type Run struct {
 	PerQuery map[string]map[string]float64 `json:"per_query"` // by query, then measure
 	ByClass  map[string]Class              `json:"by_class,omitempty"`
 
+	// Method is how an experiment's system searched: "bm25", "rrf", "http" and so on.
+	Method string `json:"method,omitempty"`
+
 	// The rest is there only when the Scorer was asked for detail.
 
 	// FirstRight is the rank of each query's first relevant document, or 0.

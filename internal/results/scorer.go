@@ -20,7 +20,7 @@ type Scoring struct {
 
 	// Detail keeps the head of each ranking, which comparisons need.
 	Detail bool
-	// Dashboard keeps that and all else that the dashboard draws.
+	// Dashboard keeps that and the curves.
 	Dashboard bool
 }
 
@@ -68,7 +68,7 @@ func (s *Scorer) Score(name string, source Source) (Run, []string, error) {
 	}
 	var curves *curveScorer
 	if s.Dashboard {
-		if curves, err = newCurveScorer(s.Judgments, s.Options); err != nil {
+		if curves, err = newCurveScorer(s.Scoring); err != nil {
 			return Run{}, nil, err
 		}
 	}
@@ -162,11 +162,7 @@ func (s *Scorer) Results(runs ...Run) *Results {
 		r.Judgments = describeJudgments(s.Judgments, s.Labelled, s.Options.Threshold())
 	}
 	if s.Dashboard {
-		for id, grades := range s.Judgments {
-			q := r.Queries[id]
-			q.Grades, q.Relevant = shownGrades(id, grades, runs, r.Judgments.Relevant)
-			r.Queries[id] = q
-		}
+		r.SetGrades(s.Judgments)
 	}
 	return r
 }
