@@ -170,7 +170,7 @@ func (im *Import) Docs() []string {
 // Identify takes the labels to have been given on the present texts, so that a
 // later change to those is noticed. It warns of ids that are not among them,
 // which is what a spreadsheet leaves when it turns "007" into 7.
-func (im *Import) Identify(queries []assay.Query, texts map[string]search.Text) (warnings []string) {
+func (im *Import) Identify(queries []assay.Query, texts map[string]search.Text, hasCorpus bool) (warnings []string) {
 	queryText := queryTexts(queries)
 	pairs := make([]pool.Pair, len(im.labels))
 	for i, e := range im.labels {
@@ -180,7 +180,7 @@ func (im *Import) Identify(queries []assay.Query, texts map[string]search.Text) 
 	if len(queries) > 0 {
 		warnings = lacking("query", "the experiment", pairs, queryText, func(p pool.Pair) string { return p.Query })
 	}
-	if len(texts) > 0 {
+	if hasCorpus {
 		warnings = append(warnings, lacking("document", "the corpus", pairs, texts, func(p pool.Pair) string { return p.Doc })...)
 	}
 	return warnings

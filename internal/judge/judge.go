@@ -38,8 +38,9 @@ type Config struct {
 	// that a biased sample was taken from.
 	Pool []pool.Pair
 
-	// Files holds the judgments from outside the store.
-	Files assay.Judgments
+	// Files holds the judgments from outside the store, and ModelFiles those of
+	// them that a model made.
+	Files, ModelFiles assay.Judgments
 
 	Queries []assay.Query
 	Texts   func(ctx context.Context, docs []string) (map[string]search.Text, error)
@@ -106,7 +107,7 @@ type item struct {
 type state struct {
 	people   []string // who has labelled it
 	skippers []string
-	filed    bool // its label is a file's
+	filed    bool // its label is a person's, from a file
 	modelled bool
 	settled  bool
 	disputed bool
@@ -144,7 +145,8 @@ func NewDesk(ctx context.Context, cfg Config) (*Desk, error) {
 func (d *Desk) offered(ctx context.Context) (pairs []pool.Pair, err error) {
 	switch {
 	case d.cfg.Decision != nil:
-		d.sample, err = d.cfg.Store.AddSample(ctx, d.cfg.Decision.Purpose, d.cfg.Pool)
+		open := slices.DeleteFunc(slices.Clone(d.cfg.Pool), func(p pool.Pair) bool { return has(d.cfg.Files, p) })
+		d.sample, err = d.cfg.Store.AddSample(ctx, d.cfg.Decision.Purpose, open)
 		return d.cfg.Pool, err
 	case d.cfg.Audit > 0:
 		return d.auditSample()
@@ -156,9 +158,15 @@ func (d *Desk) offered(ctx context.Context) (pairs []pool.Pair, err error) {
 // audit which is stopped and started again is the same audit.
 func (d *Desk) auditSample() ([]pool.Pair, error) {
 	lots := map[pool.Pair]float64{}
+	enter := func(p pool.Pair) { lots[p] = draw.Uniform(d.cfg.Seed, "audit", p.Query, p.Doc) }
 	for _, p := range d.ledger.Pairs() {
 		if len(d.ledger.Opinions(p, store.Model)) > 0 {
-			lots[p] = draw.Uniform(d.cfg.Seed, "audit", p.Query, p.Doc)
+			enter(p)
+		}
+	}
+	for query, grades := range d.cfg.ModelFiles {
+		for doc := range grades {
+			enter(pool.Pair{Query: query, Doc: doc})
 		}
 	}
 	if len(lots) == 0 {
@@ -249,8 +257,8 @@ func (d *Desk) absorb(entries []store.Entry) {
 
 // update sets an item's state from the ledger.
 func (d *Desk) update(it *item) {
-	var s state
-	_, s.filed = d.cfg.Files[it.Query][it.Doc]
+	s := state{modelled: has(d.cfg.ModelFiles, it.Pair)}
+	s.filed = has(d.cfg.Files, it.Pair) && !s.modelled
 	if j, ok := d.ledger.Judgment(it.Pair); ok && !j.YieldsTo(d.cfg.Files) {
 		s.filed = false
 		s.disputed = j.Disputed() && !j.Seen.Differ(it.seen)
@@ -269,6 +277,11 @@ func (d *Desk) update(it *item) {
 		}
 	}
 	it.state = s
+}
+
+func has(j assay.Judgments, p pool.Pair) bool {
+	_, ok := j[p.Query][p.Doc]
+	return ok
 }
 
 // Standing returns how far the decision has come. There must be one.

@@ -122,6 +122,9 @@ func (s *Server) judgePage(r *http.Request, v *view) error {
 func (s *Server) settlePage(r *http.Request, v *view) error {
 	d := s.desk
 	v.Tab, v.Title = "settle", "Settle"
+	if last, _ := d.last(v.Judge); last.Action != store.Settle {
+		v.Last = nil // a blind label is not for changing once the others are in view
+	}
 	disputes := d.disputes()
 	if len(disputes) == 0 {
 		v.Template = "agreed"

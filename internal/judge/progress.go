@@ -20,6 +20,9 @@ type progressView struct {
 	Agreements []agreement
 }
 
+// filesJudge stands for the model that made the judgment files.
+const filesJudge = "judgment files"
+
 // A tally counts one judge's labels.
 type tally struct {
 	Judge  string
@@ -32,10 +35,14 @@ type tally struct {
 type agreement struct {
 	A, B             string
 	Pairs            int
-	Same             float64 // the share of equal grades
+	Same             int // pairs with equal grades
 	Defined          bool
 	Kappa, Low, High float64
 }
+
+// Rough reports whether there are too few pairs for the interval, which is a
+// large-sample one, or for a verdict.
+func (a agreement) Rough() bool { return a.Pairs < 30 }
 
 // OnTarget reports whether kappa reaches the usual target.
 func (a agreement) OnTarget() bool { return a.Kappa >= 0.8 }
@@ -44,9 +51,12 @@ func (s *Server) progressPage(_ *http.Request, v *view) error {
 	d := s.desk
 	p := progressView{Census: d.census(), Audit: d.cfg.Audit > 0, Scale: d.cfg.Scale}
 	byJudge := d.ledger.ByJudge()
+	if len(d.cfg.ModelFiles) > 0 {
+		byJudge[filesJudge] = d.cfg.ModelFiles
+	}
 	judges := slices.Sorted(maps.Keys(byJudge))
 	for i, judge := range judges {
-		t := tally{Judge: judge, Model: d.kinds[judge] == store.Model, Given: make([]int, len(p.Scale))}
+		t := tally{Judge: judge, Model: d.kinds[judge] == store.Model || judge == filesJudge, Given: make([]int, len(p.Scale))}
 		for _, grades := range byJudge[judge] {
 			for _, grade := range grades {
 				t.Labels++
@@ -90,5 +100,5 @@ func agree(a, b assay.Judgments) agreement {
 	n, same := confusion.Count()
 	kappa := confusion.Kappa(stats.Unweighted)
 	low, high := kappa.Interval(0.05)
-	return agreement{Pairs: n, Same: float64(same) / float64(n), Defined: !math.IsNaN(kappa.Value), Kappa: kappa.Value, Low: low, High: high}
+	return agreement{Pairs: n, Same: same, Defined: !math.IsNaN(kappa.Value), Kappa: kappa.Value, Low: low, High: high}
 }

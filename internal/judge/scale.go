@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,6 +88,29 @@ func (s Scale) Names() string {
 		names[i] = c.Name
 	}
 	return prose.Join(names, "or")
+}
+
+// Mismatch returns a warning if judgments that are to be counted together with
+// labels on this scale have grades that it lacks.
+func (s Scale) Mismatch(j assay.Judgments) []string {
+	used := map[float64]bool{0: true}
+	for _, grades := range j {
+		for _, grade := range grades {
+			used[grade] = true
+		}
+	}
+	var levels []string
+	fits := true
+	for _, grade := range slices.Backward(slices.Sorted(maps.Keys(used))) {
+		_, ok := s.ByGrade(grade)
+		fits = fits && (ok || grade == 0)
+		levels = append(levels, formatGrade(grade)+"="+formatGrade(grade))
+	}
+	if fits {
+		return nil
+	}
+	return []string{fmt.Sprintf("new labels will be on another scale than the judgment files, with %s worth %s; to judge on the files' scale, add to assay.yaml: scale: %s",
+		s[0].Name, formatGrade(s[0].Grade), prose.Clip(strings.Join(levels, ","), 100))}
 }
 
 // ByGrade returns the first label that has the grade.

@@ -57,8 +57,8 @@ func TestOldHistoryRevivesNothing(t *testing.T) {
 func TestBadHistory(t *testing.T) {
 	const good = `"query_id":"q","doc_id":"d","judge":"ann","grade":0,"time":"2026-01-01T00:00:00Z","kind":"person"`
 	for line, want := range map[string]string{
-		`<<<<<<< HEAD`:                                 "damaged",
-		`{"assay_history":2}`:                          "upgrade",
+		`<<<<<<< HEAD`:        "damaged",
+		`{"assay_history":2}`: "upgrade",
 		`{"query_id":"q","doc_id":"d","judge":"ann"}`:  "needs",
 		`{` + good + `,"action":"undo"}`:               "label or settle",
 		`{` + good + `,"action":"label","sample":"x"}`: "no earlier line",

@@ -40,10 +40,7 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 			continue
 		}
 		m.Grades.Set(j.Query, j.Doc, j.Grade)
-		// "Irrelevant" is on many other scales.
-		if label, err := assay.ParseLabel(j.Label); err == nil && label.Grade() == j.Grade && label != assay.Irrelevant {
-			m.Labelled = true
-		}
+		m.Labelled = m.Labelled || j.usesFiveLabels()
 		if j.Kind == Model {
 			m.Model.Set(j.Query, j.Doc, j.Grade)
 		}

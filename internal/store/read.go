@@ -12,8 +12,27 @@ import (
 
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/pool"
 )
+
+// Locate returns the path of the store that a user means by path: the store
+// itself, its folder, or a file beside it such as assay.yaml. A store that does
+// not exist is an error.
+func Locate(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		path = filepath.Join(path, FileName)
+	case filepath.Ext(path) != filepath.Ext(FileName):
+		path = filepath.Join(filepath.Dir(path), FileName)
+	}
+	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return "", &assay.InputError{File: path, Msg: "there are no labels here; make some with assay judge or assay judgments import, or name the experiment's folder"}
+	}
+	return path, err
+}
 
 // Read returns what the store at path holds, which is nothing when there is no
 // such file. It creates and changes nothing in the store's folder.
