@@ -30,11 +30,11 @@ func unjudgedExperiment(t *testing.T, n int) (dir string) {
 	t.Helper()
 	files := map[string]string{
 		"assay.yaml":  "corpus: corpus.tsv\nqueries: queries.tsv\nmeasures: [DCG@10]\nsystems: [{name: one, run: run.trec}]\n",
-		"queries.tsv": "q\twhy cats purr\n",
+		"queries.tsv": "q1\twhy cats purr\n",
 	}
 	for i := 1; i <= n; i++ {
 		files["corpus.tsv"] += fmt.Sprintf("d%d\tFact %[1]d about a purring cat.\n", i)
-		files["run.trec"] += fmt.Sprintf("q Q0 d%d %[1]d %d one\n", i, n-i)
+		files["run.trec"] += fmt.Sprintf("q1 Q0 d%d %[1]d %d one\n", i, n-i)
 	}
 	dir = t.TempDir()
 	for name, content := range files {
@@ -153,7 +153,7 @@ func TestKillingTheServerLosesNoSavedLabel(t *testing.T) {
 	}
 	byJudge := ledger.ByJudge()
 	for _, label := range saved {
-		if byJudge[label[0]]["q"][label[1]] != 3 {
+		if byJudge[label[0]]["q1"][label[1]] != 3 {
 			t.Errorf("%v was shown as saved and is lost", label)
 		}
 	}
