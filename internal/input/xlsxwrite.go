@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,23 +32,41 @@ const (
 	xmlPreamble = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
 )
 
-// xlsxParts is a workbook up to the first row of its one sheet, whose header stays
-// in view.
-var xlsxParts = [...]struct{ name, content string }{
-	{"[Content_Types].xml", `<Types xmlns="` + ooxml + `package/2006/content-types">` +
-		`<Default Extension="rels" ContentType="` + ooxmlType + `package.relationships+xml"/>` +
-		`<Default Extension="xml" ContentType="application/xml"/>` +
-		`<Override PartName="/xl/workbook.xml" ContentType="` + ooxmlType + `officedocument.spreadsheetml.sheet.main+xml"/>` +
-		`<Override PartName="/xl/worksheets/sheet1.xml" ContentType="` + ooxmlType + `officedocument.spreadsheetml.worksheet+xml"/></Types>`},
-	{"_rels/.rels", `<Relationships xmlns="` + ooxml + `package/2006/relationships">` +
-		`<Relationship Id="rId1" Type="` + ooxmlLinks + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
-	{"xl/workbook.xml", `<workbook xmlns="` + ooxmlSheet + `" xmlns:r="` + ooxmlLinks + `"><bookViews><workbookView/></bookViews>` +
-		`<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`},
-	{"xl/_rels/workbook.xml.rels", `<Relationships xmlns="` + ooxml + `package/2006/relationships">` +
-		`<Relationship Id="rId1" Type="` + ooxmlLinks + `/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`},
-	{"xl/worksheets/sheet1.xml", `<worksheet xmlns="` + ooxmlSheet + `"><sheetViews><sheetView workbookViewId="0">` +
-		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>` +
-		`<sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/><sheetData>`},
+// An xlsxLook is the XML that dresses a sheet. The zero xlsxLook leaves it plain.
+type xlsxLook struct {
+	styles        string // the workbook's part of that name
+	cell          string // attributes of every cell
+	before, after string // the rows
+}
+
+type xlsxPart struct{ name, content string }
+
+// parts returns a workbook up to the first row of its one sheet, whose header
+// stays in view.
+func (l xlsxLook) parts() (parts []xlsxPart) {
+	var stylesType, stylesLink string
+	if l.styles != "" {
+		parts = []xlsxPart{{"xl/styles.xml", l.styles}}
+		stylesType = `<Override PartName="/xl/styles.xml" ContentType="` + ooxmlType + `officedocument.spreadsheetml.styles+xml"/>`
+		stylesLink = `<Relationship Id="rId2" Type="` + ooxmlLinks + `/styles" Target="styles.xml"/>`
+	}
+	return slices.Concat([]xlsxPart{
+		{"[Content_Types].xml", `<Types xmlns="` + ooxml + `package/2006/content-types">` +
+			`<Default Extension="rels" ContentType="` + ooxmlType + `package.relationships+xml"/>` +
+			`<Default Extension="xml" ContentType="application/xml"/>` + stylesType +
+			`<Override PartName="/xl/workbook.xml" ContentType="` + ooxmlType + `officedocument.spreadsheetml.sheet.main+xml"/>` +
+			`<Override PartName="/xl/worksheets/sheet1.xml" ContentType="` + ooxmlType + `officedocument.spreadsheetml.worksheet+xml"/></Types>`},
+		{"_rels/.rels", `<Relationships xmlns="` + ooxml + `package/2006/relationships">` +
+			`<Relationship Id="rId1" Type="` + ooxmlLinks + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
+		{"xl/workbook.xml", `<workbook xmlns="` + ooxmlSheet + `" xmlns:r="` + ooxmlLinks + `"><bookViews><workbookView/></bookViews>` +
+			`<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`},
+		{"xl/_rels/workbook.xml.rels", `<Relationships xmlns="` + ooxml + `package/2006/relationships">` + stylesLink +
+			`<Relationship Id="rId1" Type="` + ooxmlLinks + `/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`},
+	}, parts, []xlsxPart{
+		{"xl/worksheets/sheet1.xml", `<worksheet xmlns="` + ooxmlSheet + `"><sheetViews><sheetView workbookViewId="0">` +
+			`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>` +
+			`<sheetFormatPr defaultColWidth="20" defaultRowHeight="15"/>` + l.before + `<sheetData>`},
+	})
 }
 
 // WriteXLSX writes a workbook of one table. A value is a string, an int, a float64
@@ -55,9 +74,13 @@ var xlsxParts = [...]struct{ name, content string }{
 //
 // It does not use excelize, which rounds numbers to 15 digits and so makes ties.
 func WriteXLSX(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
+	return writeXLSX(w, xlsxLook{}, columns, rows)
+}
+
+func writeXLSX(w io.Writer, look xlsxLook, columns []string, rows iter.Seq[[]any]) error {
 	archive := zip.NewWriter(w)
 	var part io.Writer
-	for _, p := range xlsxParts {
+	for _, p := range look.parts() {
 		var err error
 		// The date is fixed so that equal tables give equal files.
 		header := zip.FileHeader{Name: p.name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
@@ -68,7 +91,7 @@ func WriteXLSX(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
 			return err
 		}
 	}
-	sheet := sheetWriter{Writer: bufio.NewWriter(part)}
+	sheet := sheetWriter{Writer: bufio.NewWriter(part), cell: look.cell}
 	header := make([]any, len(columns))
 	for i, name := range columns {
 		header[i] = name
@@ -81,7 +104,7 @@ func WriteXLSX(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
 			return err
 		}
 	}
-	sheet.WriteString("</sheetData></worksheet>")
+	sheet.WriteString("</sheetData>" + look.after + "</worksheet>")
 	if err := sheet.Flush(); err != nil {
 		return err
 	}
@@ -90,6 +113,7 @@ func WriteXLSX(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
 
 type sheetWriter struct {
 	*bufio.Writer
+	cell string // as in xlsxLook
 	rows int
 }
 
@@ -100,7 +124,7 @@ func (s *sheetWriter) add(row []any) error {
 	number := strconv.Itoa(s.rows)
 	s.WriteString(`<row r="` + number + `">`)
 	for i, value := range row {
-		start, text := `<c r="`+columnName(i+1)+number+`"`, fmt.Sprint(value)
+		start, text := `<c r="`+columnName(i+1)+number+`"`+s.cell, fmt.Sprint(value)
 		_, isText := value.(string)
 		switch x, _ := value.(float64); {
 		case value == nil:

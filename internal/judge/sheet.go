@@ -1,15 +1,10 @@
 package judge
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/csv"
 	"fmt"
 	"io"
-	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/corpus"
@@ -77,7 +72,7 @@ func lacking[T any](noun, where string, pairs []pool.Pair, known map[string]T, i
 
 type column struct {
 	name  string
-	width float64 // in characters
+	width int // in characters
 	value func(pool.Pair) string
 }
 
@@ -103,7 +98,10 @@ func (s *Sheet) WriteCSV(w io.Writer, separator rune) error {
 	out := csv.NewWriter(w)
 	out.Comma = separator
 	columns := s.columns()
-	rows := [][]string{names(columns)}
+	rows := [][]string{nil}
+	for _, c := range columns {
+		rows[0] = append(rows[0], c.name)
+	}
 	for _, p := range s.Pairs {
 		row := make([]string, len(columns))
 		for i, c := range columns {
@@ -114,20 +112,22 @@ func (s *Sheet) WriteCSV(w io.Writer, separator rune) error {
 	return out.WriteAll(rows)
 }
 
-func names(columns []column) []string {
-	header := make([]string, len(columns))
-	for i, c := range columns {
-		header[i] = c.name
-	}
-	return header
-}
-
-// WriteXLSX writes the sheet as a workbook, with the text wrapped for reading
-// and a list of the labels to pick from.
+// WriteXLSX writes the sheet as a workbook, with the text wrapped for reading,
+// a list of the labels to pick from, and their meanings as a tip.
 func (s *Sheet) WriteXLSX(w io.Writer) error {
 	columns := s.columns()
-	var plain bytes.Buffer
-	err := input.WriteXLSX(&plain, names(columns), func(yield func([]any) bool) {
+	form := make([]input.FormColumn, len(columns))
+	for i, c := range columns {
+		form[i] = input.FormColumn{Name: c.name, Width: c.width}
+		if c.name != "label" {
+			continue
+		}
+		for _, choice := range s.Scale {
+			form[i].Choices = append(form[i].Choices, choice.Name)
+			form[i].Tip += choice.Name + ": " + choice.Meaning + "\n"
+		}
+	}
+	return input.WriteXLSXForm(w, form, func(yield func([]any) bool) {
 		for _, p := range s.Pairs {
 			row := make([]any, len(columns))
 			for i, c := range columns {
@@ -140,54 +140,4 @@ func (s *Sheet) WriteXLSX(w io.Writer) error {
 			}
 		}
 	})
-	if err != nil {
-		return err
-	}
-	book, err := excelize.OpenReader(&plain)
-	if err != nil {
-		return err
-	}
-	defer book.Close()
-	if err := s.dress(book, columns); err != nil {
-		return err
-	}
-	return book.Write(w)
-}
-
-func (s *Sheet) dress(book *excelize.File, columns []column) error {
-	sheet := book.GetSheetName(0)
-	const asText = 49 // the built-in number format that leaves what is typed alone
-	body, err := book.NewStyle(&excelize.Style{NumFmt: asText, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
-	if err != nil {
-		return err
-	}
-	heading, err := book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
-	if err != nil {
-		return err
-	}
-	for i, c := range columns {
-		letter := string(rune('A' + i))
-		err = cmp.Or(err, book.SetColWidth(sheet, letter, letter, c.width), book.SetColStyle(sheet, letter, body))
-		if c.name == "label" {
-			err = cmp.Or(err, s.offerLabels(book, fmt.Sprintf("%s2:%[1]s%d", letter, len(s.Pairs)+2)))
-		}
-	}
-	return cmp.Or(err, book.SetRowStyle(sheet, 1, 1, heading))
-}
-
-// offerLabels gives the cells a list of the labels, and their meanings as a tip.
-// A scale too long for a spreadsheet's list is typed instead.
-func (s *Sheet) offerLabels(book *excelize.File, cells string) error {
-	var labels, meanings []string
-	for _, c := range s.Scale {
-		labels = append(labels, c.Name)
-		meanings = append(meanings, c.Name+": "+c.Meaning)
-	}
-	rule := excelize.NewDataValidation(true)
-	rule.Sqref = cells
-	rule.SetInput("Labels", prose.Clip(strings.Join(meanings, "\n"), excelize.MaxFieldLength))
-	if rule.SetDropList(labels) == nil {
-		rule.SetError(excelize.DataValidationErrorStyleStop, "Not a label", "Pick one from the list.")
-	}
-	return book.AddDataValidation(book.GetSheetName(0), rule)
 }
