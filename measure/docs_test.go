@@ -7,11 +7,11 @@ import (
 )
 
 func markdownTable(header string, rows [][]string) string {
-	text := header + "\n" + strings.Repeat("|---", strings.Count(header, "|")-1) + "|\n"
+	lines := []string{header, strings.Repeat("|---", strings.Count(header, "|")-1) + "|"}
 	for _, cells := range rows {
-		text += "| " + strings.Join(cells, " | ") + " |\n"
+		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func code(names ...string) string {

@@ -73,7 +73,7 @@ func TestMeasuresFollowTheirDefinitions(t *testing.T) {
 	ms := definedMeasures(t)
 	testenv.Property(t, func(t *rapid.T) {
 		runs, judgments := assay.Run{}, assay.Judgments{}
-		for _, query := range strings.Fields("q1 q2 q3 q4 q5 q6 q7 q8") {
+		for query := range strings.FieldsSeq("q1 q2 q3 q4 q5 q6 q7 q8") {
 			runs[query], judgments[query] = someRanking(12).Draw(t, "ranking"), someGrades.Draw(t, "grades")
 		}
 		rel := rapid.SampledFrom([]float64{1, 2, 0.5}).Draw(t, "rel")
