@@ -150,6 +150,7 @@ var fileCases = []fileCase{
 	{name: "nan.csv", content: "1,2\n3,NaN\n", want: `nan.csv:2: column 2: "NaN" is not a number`},
 	{name: "nan-first.csv", content: "NaN,NaN\n3,4\n", want: `nan-first.csv: the first row holds "NaN"`},
 	{name: "blank.csv", content: "1,2\n3,\n5,6\n", want: "blank.csv:2: column 2 has no number in this row"},
+	{name: "blank-first.csv", content: "1,\n3,4\n5,6\n", want: "blank-first.csv:1: column 2 has no number in this row"},
 	{name: "long.csv", content: "1,2\n3,4\n5,6,7\n1,2\n", want: "long.csv:3: the row has 3 "},
 	{name: "huge.csv", content: "1,1e39\n", want: "huge.csv:1: column 2: 1e+39 is too large for float32"},
 	{name: "header-only.csv", content: "a,b\n", want: "0×2 []"},
@@ -166,6 +167,7 @@ var fileCases = []fileCase{
 	{name: "two.jsonl:y", content: `{"x":[1],"y":[2]}`, want: "1×1 [2]"},
 	{name: "ragged.jsonl", content: "[1,2]\n[3]\n", want: "ragged.jsonl:2: the vector has 1 number, and those before it 2"},
 	{name: "null.jsonl", content: `{"id":1,"vector":null}` + "\n" + `{"id":2,"vector":[1]}`, want: `null.jsonl:1: column "vector" has no vector in this row`},
+	{name: "nothing.jsonl", content: "{}\n", want: "nothing.jsonl:1: the row has no numbers"},
 	{name: "hole.jsonl", content: "[1,2]\n[3,null]\n", want: `hole.jsonl:2: column 1: "null" is not a number`},
 }
 
@@ -301,22 +303,36 @@ func TestBuilderSpansBlocks(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that any content gives a whole matrix or a worded error.
 func FuzzRead(f *testing.F) {
 	for _, c := range fileCases {
 		f.Add(c.content, c.id)
 	}
-	f.Fuzz(func(t *testing.T, content, id string) {
-		o := piped(content)
-		o.IDColumn = id
-		m, err := Read("-", o)
-		if _, worded := errors.AsType[*assay.InputError](err); err != nil && !worded {
-			t.Fatalf("%v is not an InputError", err)
+	f.Fuzz(func(t *testing.T, content, id string) { checkAnyContent(t, content, id) })
+}
+
+func TestDamagedFiles(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		c := fileCases[int(rapid.Uint16().Draw(t, "case"))%len(fileCases)]
+		content := []byte(c.content + " ")
+		for range rapid.IntRange(1, 3).Draw(t, "changes") {
+			at := int(rapid.Uint16().Draw(t, "at")) % len(content)
+			content[at] = rapid.OneOf(rapid.Byte(), rapid.SampledFrom([]byte("019-,()[]{}\n"))).Draw(t, "byte")
 		}
-		if err == nil && (len(m.Data) != m.Rows*m.Cols || m.IDs != nil && len(m.IDs) != m.Rows || m.Rows > 0 && m.Cols == 0) {
-			t.Fatalf("%d×%d with %d numbers and %d ids", m.Rows, m.Cols, len(m.Data), len(m.IDs))
-		}
+		checkAnyContent(t, string(content[:len(content)-rapid.IntRange(1, len(content)).Draw(t, "cut")]), c.id)
 	})
+}
+
+// checkAnyContent checks that content gives a whole matrix or a worded error.
+func checkAnyContent(t rapid.TB, content, id string) {
+	o := piped(content)
+	o.IDColumn = id
+	m, err := Read("-", o)
+	if _, worded := errors.AsType[*assay.InputError](err); err != nil && !worded {
+		t.Fatalf("%v is not an InputError", err)
+	}
+	if err == nil && (len(m.Data) != m.Rows*m.Cols || m.IDs != nil && len(m.IDs) != m.Rows || m.Rows > 0 && m.Cols == 0) {
+		t.Fatalf("%d×%d with %d numbers and %d ids", m.Rows, m.Cols, len(m.Data), len(m.IDs))
+	}
 }
 
 func BenchmarkReadNPY(b *testing.B) {

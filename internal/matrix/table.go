@@ -74,6 +74,9 @@ func (t *table) add(row *record.Row) error {
 	if err := read(row); err != nil {
 		return err
 	}
+	if len(t.vector) == 0 {
+		return t.errorAt(row, "the row has no numbers; give it a vector, or delete it")
+	}
 	if t.rows.count > 0 && len(t.vector) != width {
 		return t.errorAt(row, "the vector has %s, and those before it %d; give every vector the same width", prose.Count(len(t.vector), "number"), width)
 	}

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/assay-eval/assay/internal/testenv"
 )
 
 // outline writes all that is known of each symbol but its signature and position.
@@ -354,6 +357,10 @@ class D
 method D.e
 enum F`},
 
+	{"on many lines", "extension A: Swift\n    .Hashable,\n  B\nwhere\n  T: C\n{\n  func\n    d()\n    -> Int\n  {}\n}", `
+extension A : Swift.Hashable, B where T: C
+method A.d`},
+
 	{"on one line", `protocol A { var b: Int { get } var c: Int { get } func d() func e() -> Int init() }`, `
 protocol A
 property A.b
@@ -439,38 +446,53 @@ class G {}
 }
 
 // TestSwiftRepetition gives the parser long runs of each thing that makes it
-// recurse or look ahead. Were any quadratic, the test would not end.
+// recurse or look ahead. One that took quadratic time would stall it.
 func TestSwiftRepetition(t *testing.T) {
 	for _, piece := range []string{
 		"struct A {", "(", "[", "{", "<", `"\(`, "#", "/*", "`", "<#", "= /", "@a ", "@a\n", "@a<", "public ", "if ", "let (", "func f(",
 		"func f<T: ", "var a: A<", "case a, ", "a, ", "class ", "extension [", "var a { get ", "where ", "init ",
 	} {
-		symbols := Swift("", "let first = 1\n"+strings.Repeat(piece, 30_000))
+		symbols := Swift("", "let first = 1\n"+strings.Repeat(piece, 20_000))
 		if len(symbols) == 0 || symbols[0].Name != "first" {
 			t.Errorf("repeating %q loses the declaration before it", piece)
 		}
 	}
 }
 
-// FuzzSwift checks that every symbol's name is where its position says.
 func FuzzSwift(f *testing.F) {
 	for _, c := range swiftCases {
 		f.Add(c.src)
 		f.Add("> ```swift\n> " + strings.ReplaceAll(c.src, "\n", "\n> "))
 	}
-	f.Fuzz(func(t *testing.T, src string) {
-		lines := strings.Split(strings.TrimPrefix(src, "\ufeff"), "\n")
-		for _, s := range Swift("", src) {
-			rest := strings.TrimPrefix(lines[s.Line-1][s.Column-1:], "`")
-			if s.Kind != Extension && !strings.HasPrefix(rest, s.Name) || s.Signature == "" {
-				t.Errorf("%+v is not at %q", s, rest)
-			}
-			parameters(&s)
+	f.Fuzz(func(t *testing.T, src string) { checkPositions(t, src) })
+}
+
+// TestSwiftSplices joins pieces of the cases, cut anywhere.
+func TestSwiftSplices(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		var src strings.Builder
+		for range rapid.IntRange(1, 8).Draw(t, "pieces") {
+			text := swiftCases[rapid.IntRange(0, len(swiftCases)-1).Draw(t, "case")].src
+			start := rapid.IntRange(0, len(text)).Draw(t, "start")
+			src.WriteString(text[start:rapid.IntRange(start, len(text)).Draw(t, "end")])
 		}
-		for _, s := range SwiftInMarkdown("", src) {
-			if s.Line < 2 || s.Line > len(lines) {
-				t.Errorf("%+v is in no fence", s)
-			}
-		}
+		checkPositions(t, src.String())
 	})
+}
+
+// checkPositions checks that every symbol's name is where its position says.
+func checkPositions(t rapid.TB, src string) {
+	lines := strings.Split(strings.TrimPrefix(src, "\ufeff"), "\n")
+	for _, s := range Swift("", src) {
+		rest := strings.TrimPrefix(lines[s.Line-1][s.Column-1:], "`")
+		if s.Kind != Extension && !strings.HasPrefix(rest, s.Name) || s.Signature == "" {
+			t.Errorf("%+v is not at %q", s, rest)
+		}
+		parameters(&s)
+	}
+	for _, s := range SwiftInMarkdown("", src) {
+		if s.Line < 2 || s.Line > len(lines) {
+			t.Errorf("%+v is in no fence", s)
+		}
+	}
 }

@@ -267,8 +267,8 @@ func spell(tokens []token) string {
 	for i, t := range tokens {
 		if i > 0 && t.spaced {
 			last := tokens[i-1].text
-			hugsBracket := last == "(" || last == "[" || last == "<" || t.text == ")" || t.text == "]" || t.text == ">"
-			if !t.startsLine || !hugsBracket {
+			hugs := last == "(" || last == "[" || last == "<" || t.text == ")" || t.text == "]" || t.text == ">" || t.text == "."
+			if !t.startsLine || !hugs {
 				b.WriteByte(' ')
 			}
 		}

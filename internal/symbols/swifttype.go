@@ -44,6 +44,8 @@ func (p *parser) endsType(depth int, first bool) bool {
 		return !p.atModuleSelector()
 	}
 	switch {
+	case t.text == "." && p.token(p.pos+1).kind == wordToken:
+		return false // formatters break a long name before a dot
 	case t.startsLine && depth == 0 && !first && !continuesLine(last, t):
 		return true
 	case t.text == "async" && p.token(p.pos+1).text == "let":
