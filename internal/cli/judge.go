@@ -275,6 +275,9 @@ func (f *judgeFlags) ask(ctx context.Context, c *console, desk *judge.Desk) erro
 		}
 		c.warnInput(problem)
 	}
+	if harvest == (judge.Harvest{}) && f.contestants == nil {
+		c.note("Every pooled pair has a label; a greater --depth would pool more.")
+	}
 
 	result := struct {
 		header

@@ -123,6 +123,21 @@ func TestAppendIsAllOrNothing(t *testing.T) {
 	}
 }
 
+// SQLite reports a file at its greatest size as it does a disk with no room.
+func TestNoRoomIsExplained(t *testing.T) {
+	s := create(t, label("ann", d7, 1))
+	_, err := s.db.Exec("PRAGMA max_page_count = 1")
+	check(t, err)
+	long := label("bo", d7, 2)
+	long.Note = strings.Repeat("x", 10_000)
+	if err := s.Append(t.Context(), long); err == nil || !strings.Contains(err.Error(), "the disk is full") {
+		t.Errorf("got %v", err)
+	}
+	if got := len(read(t, s.path).Entries()); got != 1 {
+		t.Errorf("%d entries, want the 1 from before", got)
+	}
+}
+
 func TestAppendOnly(t *testing.T) {
 	s := create(t, label("ann", d7, 1))
 	_, err := s.AddSample(t.Context(), "a against b", []pool.Pair{d7})
