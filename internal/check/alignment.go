@@ -142,6 +142,6 @@ func (in Inputs) documentRemedy(judged, stray []string) string {
 }
 
 func nearMiss(p nearmiss.Pair, where string) string {
-	return fmt.Sprintf("%q in the %s and %q in the judgments differ only by zeros, letter case or a spreadsheet's \".0\", and ids are compared as text, so write them the same way in both",
-		prose.Clip(p.Ranked, 80), where, prose.Clip(p.Judged, 80))
+	return fmt.Sprintf("%q in the %s and %q in the judgments differ only by %s, and ids are compared as text, so write them the same way in both",
+		prose.Clip(p.Ranked, 80), where, prose.Clip(p.Judged, 80), p.Cause())
 }

@@ -139,14 +139,19 @@ func (s sample) isTRECRun() bool {
 // hasVectors reports whether rows are lists of numbers, or more numbers than a
 // run has, with no text to search beside them.
 func (s sample) hasVectors() bool {
-	return !s.has(bodyNames) && !s.has([]string{"text"}) && s.most(func(row []record.Cell) bool {
-		isVector := func(c record.Cell) bool {
-			v, err := c.AppendFloats(nil)
-			return err == nil && len(v) > 1
-		}
+	if s.has(bodyNames) || s.has([]string{"text"}) {
+		return false
+	}
+	isVector := func(c record.Cell) bool {
+		v, err := c.AppendFloats(nil)
+		return err == nil && len(v) > 1
+	}
+	mayHoldList := s.columns == nil || s.has([]string{"id", "vector", "embedding", "embeddings", "emb"})
+	return s.most(func(row []record.Cell) bool {
 		cells := fields(row)
-		return slices.ContainsFunc(row, isVector) && (len(row) < 2 || s.has(plainNames) || s.has([]string{"vector", "embedding"})) ||
-			numbers(cells) > max(6, len(cells)-3)
+		n := numbers(cells)
+		startsWithFraction := n > 1 && n == len(cells) && strings.Contains(cells[0].Text, ".") // as no query's id does
+		return mayHoldList && slices.ContainsFunc(row, isVector) || n > max(6, len(cells)-3) || startsWithFraction
 	})
 }
 
@@ -163,6 +168,8 @@ func (s sample) hasPairs() bool {
 		cells := fields(row)
 		n := len(cells)
 		switch {
+		case !s.most(func(other []record.Cell) bool { return len(fields(other)) == n }) && len(cells) > 1 && cells[1].Text != "0":
+			return false
 		case n == 2:
 			return hasDigit(cells[0].Text) && hasDigit(cells[1].Text) && !strings.Contains(cells[1].Text, " ")
 		case n < 3 || n > 8:

@@ -70,7 +70,8 @@ type table struct {
 	header  []string
 	id      int
 	fields  []field
-	hasText bool // some document had some
+	found   map[string]bool // the wanted members of objects that some document had
+	hasText bool            // some document had some
 }
 
 // A field is a column, or with a key, a member of the objects in a column.
@@ -83,7 +84,7 @@ func (s Source) newTable(file string, header []string, first *record.Row) (*tabl
 	if header == nil {
 		header = unnamedColumns(first)
 	}
-	t := &table{file: file, wanted: s.Fields, id: record.Find(header, idNames...)}
+	t := &table{file: file, wanted: s.Fields, found: map[string]bool{}, id: record.Find(header, idNames...)}
 	if s.ID != "" {
 		t.id = record.Find(header, s.ID)
 		if n, _ := strconv.Atoi(s.ID); t.id < 0 && 1 <= n && n <= len(header) {
@@ -166,6 +167,7 @@ func (t *table) document(row *record.Row) Document {
 		if f.key != "" {
 			keys, values := cell.Members()
 			cell = (&record.Row{Cells: values}).Cell(record.Find(keys, f.key))
+			t.found[f.name] = t.found[f.name] || cell.Type != record.Null
 		}
 		if text, ok := textOf(cell); ok {
 			if earlier := d.Fields[f.name]; earlier != "" { // two columns of one name
@@ -201,7 +203,7 @@ func (t *table) checkFields() error {
 		return nil
 	}
 	for _, name := range t.wanted {
-		if !slices.ContainsFunc(t.fields, func(f field) bool { return f.name == name }) {
+		if !slices.ContainsFunc(t.fields, func(f field) bool { return f.name == name && (f.key == "" || t.found[name]) }) {
 			return t.errorf("no document has the field %q; %s", name, suggest(name, t.header))
 		}
 	}

@@ -121,10 +121,16 @@ func kindOf(head []byte) Kind {
 		return Parquet
 	case bytes.HasPrefix(head, []byte("\x93NUMPY")):
 		return Binary
-	case bytes.IndexByte(head, 0) >= 0 && wideEncodingOf(head) == nil:
+	case isBinary(head) && wideEncodingOf(head) == nil:
 		return Binary
 	}
 	return Text
+}
+
+// isBinary allows text the few NULs that fixed-width exports leave in it.
+func isBinary(head []byte) bool {
+	nuls := bytes.Count(head, []byte{0})
+	return nuls > 0 && (8*nuls > len(head) || slices.ContainsFunc(head, func(c byte) bool { return 0 < c && c < '\t' }))
 }
 
 // unreadable says what to do about the kinds of file that people mistake for

@@ -50,13 +50,19 @@ func chosenColumns(spec string) map[string]string {
 
 // findColumns goes by the header, by the first row if that leaves the text open,
 // and above all by what the user chose.
-func findColumns(header []string, first *record.Row, o Options) (columns, error) {
+func findColumns(rows record.Reader, first *record.Row, o Options) (columns, error) {
+	header, isJSON := rows.Columns(), rows.Format() == record.JSONLines || rows.Format() == record.JSONArray
 	c := namedColumns(header)
 	width := max(len(header), len(first.Cells))
 	chosen := chosenColumns(o.Columns)
-	if c.text < 0 && (header == nil || width == 2 && c.id <= 0 && record.Find(header, "doc", "docid") < 0) {
+	isPair := width == 2 && c.id <= 0 && c.class < 0 && record.Find(header, "doc", "docid") < 0
+	if c.text < 0 && (header == nil || isPair) {
+		isGuess := c.id < 0 && len(chosen) == 0
 		c.id, c.text = positionalColumns(first)
-		if width > 2 && len(chosen) == 0 {
+		switch {
+		case isGuess && header != nil && !isJSON:
+			o.warnf("the row of %s is taken as a header; if it is a query, put the header id,text above it", prose.Some(header))
+		case isGuess && width > 2:
 			o.warnf("there is no header, so only the first two columns are read, as id and text; add a header, or give --columns query_id=1,query_text=2")
 		}
 	}

@@ -69,7 +69,7 @@ func FromRecords(rows record.Reader, o Options) (*File, error) {
 		}
 		if header := rows.Columns(); len(header) != width {
 			width = len(header)
-			if found, err = findColumns(header, row, o); err != nil {
+			if found, err = findColumns(rows, row, o); err != nil {
 				return nil, err
 			}
 		}

@@ -75,6 +75,7 @@ var tables = []struct{ name, text, format, want string }{
 	{"title rows", "Report,\nMade,2024\n,\nID,Text\n1,a\n,\n\n2,b\n", CSV, "ID¦Text 5:1¦a 8:2¦b"},
 	{"title over no header", "My ratings\n\nq1,d1,1\nq1,d2,0\n", CSV, "- 3:q1¦d1¦1 4:q1¦d2¦0"},
 	{"a number is no title", "1,\n3,4\n5,6\n", CSV, "- 1:1¦ 2:3¦4 3:5¦6"},
+	{"pasted", "```csv\nid,text\n1,a\x00\n```\n", CSV, "id¦text 3:1¦a"},
 	{"comments", "# made, by, hand\nid,text\n# \"so\n1,a\n#off\n", CSV, "id¦text 4:1¦a"},
 	{"commented header", "#id\ttext\n1\ta\n", TSV, "#id¦text 2:1¦a"},
 	{"joined files", "id,text\n1,a\nid,text\n2,b\n", CSV, "id¦text 2:1¦a 4:2¦b"},

@@ -51,7 +51,7 @@ func (s *splitter) next(row *Row) (Remark, error) {
 }
 
 func textCell(text string) Cell {
-	if text = strings.TrimSpace(text); text == "" {
+	if text = strings.TrimSpace(strings.TrimRight(text, "\x00")); text == "" {
 		return Cell{}
 	}
 	return Cell{Type: Text, Text: escape.Uncell(text)}
@@ -60,6 +60,9 @@ func textCell(text string) Cell {
 // remarkOf takes a line that starts with "#" for prose if it is punctuated like
 // prose, with a space after each separator.
 func (s *splitter) remarkOf(line string) Remark {
+	if isFence(line) {
+		return Comment
+	}
 	if !strings.HasPrefix(strings.TrimLeft(line, " "), "#") {
 		return Data
 	}
@@ -72,11 +75,16 @@ func (s *splitter) remarkOf(line string) Remark {
 }
 
 // IsComment reports whether line starts with "#" and no word is joined to that,
-// as one is in "#1 dad".
+// as one is in "#1 dad", or is the Markdown fence that came along with pasted text.
 func IsComment(line string) bool {
 	line = strings.TrimSpace(line)
 	rest := strings.TrimLeft(line, "#")
-	return rest != line && (rest == "" || strings.ContainsRune(" \t-=", rune(rest[0])))
+	return isFence(line) || rest != line && (rest == "" || strings.ContainsRune(" \t-=", rune(rest[0])))
+}
+
+func isFence(line string) bool {
+	language, ok := strings.CutPrefix(line, "```")
+	return ok && !strings.ContainsFunc(strings.TrimSpace(language), func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 // cut takes the first cell off text, which is the rest of a line from the given
