@@ -13,7 +13,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-eval/assay/internal/limit"
-	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/record"
 )
 
@@ -110,7 +109,7 @@ func (r *parquetReader) Next() (_ *record.Row, err error) {
 		r.row.Cells = r.row.Cells[:0]
 		for i, column := range values.Range {
 			if len(column) > limit.List {
-				return nil, limit.Exceeded(r.file.Name, r.row.Line, "the list's length", prose.Count(limit.List, "value"), "give each its own row")
+				return nil, limit.ManyValues(r.file.Name, r.row.Line)
 			}
 			r.row.Cells = append(r.row.Cells, r.columns[i].cell(column))
 		}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
@@ -75,39 +76,66 @@ func (f *File) yamlError(at *token.Token, msg string) error {
 }
 
 // checkTokens runs before the parser, whose cost grows with the square of the
-// nesting and which copies a key for every value under it.
+// nesting and of the keys in a mapping, and which copies a key for every value
+// under it.
 func (f *File) checkTokens(tokens token.Tokens) error {
 	if len(tokens) > limit.YAMLValues {
 		return f.tooManyValues(0)
 	}
-	var indents []int // of the open blocks
-	brackets := 0
+	var open outline
 	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			start := t
-			if t.Type == token.MappingValueType && t.Prev != nil {
-				start = t.Prev
-			}
-			if len(start.Value) > limit.YAMLKey {
-				return limit.Exceeded(f.Name, t.Position.Line, "the key's length", limit.Bytes(limit.YAMLKey), "put quotes around text that has a colon")
-			}
-			if brackets == 0 {
-				for len(indents) > 0 && indents[len(indents)-1] >= start.Position.Column {
-					indents = indents[:len(indents)-1]
-				}
-				indents = append(indents, start.Position.Column)
-			}
-		}
-		if len(indents)+brackets > limit.Nesting {
-			return limit.DeepNesting(f.Name, t.Position.Line)
+		open.add(t)
+		switch line := t.Position.Line; {
+		case len(open.blocks)+open.brackets+open.properties > limit.Nesting:
+			return limit.DeepNesting(f.Name, line)
+		case t.Type != token.MappingValueType:
+		case t.Prev != nil && len(t.Prev.Value) > limit.YAMLKey:
+			return limit.Exceeded(f.Name, line, "the key's length", limit.Bytes(limit.YAMLKey), "put quotes around text that has a colon")
+		case len(open.blocks) > 0 && open.blocks[len(open.blocks)-1].keys > limit.YAMLKeys:
+			return limit.Exceeded(f.Name, line, "the YAML mapping", prose.Count(limit.YAMLKeys, "key"), "write it as a list, or as JSON")
 		}
 	}
 	return nil
+}
+
+// An outline is what is open at some token of a YAML file.
+type outline struct {
+	blocks     []yamlBlock
+	brackets   int
+	properties int // tags and anchors that have no value yet
+}
+
+type yamlBlock struct{ column, keys int }
+
+func (o *outline) add(t *token.Token) {
+	switch t.Type {
+	case token.TagType, token.AnchorType, token.AliasType:
+		o.properties++
+	case token.SequenceStartType, token.MappingStartType:
+		o.brackets++
+	case token.SequenceEndType, token.MappingEndType:
+		o.brackets, o.properties = max(o.brackets-1, 0), 0
+	case token.CollectEntryType, token.DocumentHeaderType:
+		o.properties = 0
+	case token.SequenceEntryType, token.MappingKeyType:
+		o.enter(yamlBlock{column: t.Position.Column})
+	case token.MappingValueType:
+		o.enter(yamlBlock{column: cmp.Or(t.Prev, t).Position.Column, keys: 1})
+	}
+}
+
+// enter closes the blocks that are indented as far as b, and continues the last.
+func (o *outline) enter(b yamlBlock) {
+	if o.properties = 0; o.brackets > 0 {
+		return
+	}
+	for n := len(o.blocks); n > 0 && o.blocks[n-1].column >= b.column; n-- {
+		if o.blocks[n-1].column == b.column {
+			b.keys += o.blocks[n-1].keys
+		}
+		o.blocks = o.blocks[:n-1]
+	}
+	o.blocks = append(o.blocks, b)
 }
 
 func (f *File) tooManyValues(line int) error {

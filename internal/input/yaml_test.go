@@ -53,6 +53,8 @@ func TestYAMLLimits(t *testing.T) {
 		{strings.Repeat("- ", 5000) + "a", ":1: the nesting"},
 		{strings.Repeat("k", 2000) + ": v", ":1: the key's length"},
 		{strings.Repeat("#\n", limit.YAML), "the size of this YAML file is over the limit"},
+		{strings.Repeat("a:\n- b\n", limit.YAMLKeys+1), ":20001: the YAML mapping is over the limit of 10,000 keys"},
+		{"a: " + strings.Repeat("!t ", 5000) + "b", ":1: the nesting"},
 		{"a: &a [*a]", ":1: the alias has no anchor"},
 		{"a: 1\na: 2\n", ":2: this is not valid YAML"},
 		{"a: 1\nb: c: d\n", ":2: this is not valid YAML"},

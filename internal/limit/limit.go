@@ -23,11 +23,12 @@ const (
 	WorkbookCell  = 4 << 20   // bytes of XML in one of its cells
 	WorkbookCells = 1 << 28   // cells in one of its sheets, with the blanks to their left
 	ParquetPage   = 512 << 20 // bytes that one page of a Parquet column expands to
-	List          = 1 << 22   // values in one list of a Parquet row
+	List          = 1 << 22   // values in one JSON record, or in one list of a Parquet row
 	Buffered      = 512 << 20 // bytes of a compressed or piped file that cannot be read as a stream
 	ZstdWindow    = 512 << 20 // bytes of history that a zstd file may ask for
-	YAML          = 4 << 20   // bytes in a YAML file
+	YAML          = 2 << 20   // bytes in a YAML file
 	YAMLKey       = 1 << 10   // bytes in one of its keys, as the YAML standard has it
+	YAMLKeys      = 10_000    // keys in one of its mappings
 	YAMLValues    = 1_000_000 // values in a YAML file, with its aliases expanded
 )
 
@@ -73,4 +74,9 @@ func WideVector(file string, line int) *assay.InputError {
 // ManyColumns returns the error for a row of more than [Columns] cells.
 func ManyColumns(file string, line int) *assay.InputError {
 	return Exceeded(file, line, "the row's width", prose.Count(Columns, "column"), "check that each record is on a line of its own")
+}
+
+// ManyValues returns the error for more than [List] values in a record.
+func ManyValues(file string, line int) *assay.InputError {
+	return Exceeded(file, line, "the record", prose.Count(List, "value"), "split its lists over several records")
 }

@@ -14,6 +14,7 @@ const topic = "<top>\n<num> Number: 051\n<title> Topic: two\n  lines\n<desc> Des
 
 var files = []struct{ text, columns, want string }{
 	{"007\tred shoes\n2\t\"a\" b\n", "", `007=red shoes¦2="a" b`},
+	{"q\twhy cats purr\n", "", "q=why cats purr"},
 	{"red shoes\t1\nblue\t2\n", "", "1=red shoes¦2=blue"},
 	{"q1,red shoes\nq2,\"a, b\"\n", "", "q1=red shoes¦q2=a, b"},
 	{"Queries\n\nQuery Text;Query-ID\nred shoes;1\n", "", "1=red shoes"},

@@ -126,7 +126,7 @@ func (c Cell) Items() []Cell {
 		for _, v := range c.Numbers {
 			items = append(items, Cell{Type: Number, Text: strconv.FormatFloat(v, 'f', -1, 64)})
 		}
-	case c.Type == List, c.Type == Text && c.Text[0] == '[' && json.Valid([]byte(c.Text)):
+	case c.Type == List, c.Type == Text && c.Text[0] == '[' && strings.Count(c.Text, ",") < limit.List && json.Valid([]byte(c.Text)):
 		for _, item := range members(strings.TrimSpace(c.Text)) {
 			items = append(items, item)
 		}

@@ -113,6 +113,8 @@ func (f *framer) readValue() error {
 		switch {
 		case scan.depth > limit.Nesting:
 			return limit.DeepNesting(f.options.Name, f.line)
+		case scan.commas >= limit.List:
+			return limit.ManyValues(f.options.Name, f.line)
 		case len(f.value) > limit.Line:
 			return limit.Exceeded(f.options.Name, f.line, "the record's length", limit.Bytes(limit.Line), "write one record a line, and split long documents")
 		}
@@ -122,7 +124,7 @@ func (f *framer) readValue() error {
 
 // A frameScan is the state of the search for a value's end.
 type frameScan struct {
-	depth             int
+	depth, commas     int
 	inString, escaped bool
 	last              byte // outside strings, and not a space
 }
@@ -160,6 +162,7 @@ func (s *frameScan) advance(chunk []byte) (n int, done bool) {
 			if c != ',' {
 				continue
 			}
+			s.commas++
 		}
 		s.last = c
 	}

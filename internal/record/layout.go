@@ -65,14 +65,22 @@ func layoutOf(sample []sampleRow, known []string) layout {
 	}
 	first := sample[l.start]
 	names := knownNames(first.Cells, keys)
-	// In "q1, title", the known name is a query's text.
-	startsWithID := strings.ContainsFunc(first.Cells[0].Text, unicode.IsDigit) && knownNames(first.Cells[:1], keys) == 0
-	if names > 0 && !startsWithID {
+	if names > 0 && !startsWithID(first, keys) {
 		l.hasHeader, l.names, l.width = true, names, first.used()
 	} else if headsNumbers(first, sample[l.start+1:]) {
 		l.hasHeader, l.width = true, max(l.width, first.used())
 	}
 	return l
+}
+
+// startsWithID is true of "q1, title" and "q, red shoes", in which the one known
+// name is there by chance.
+func startsWithID(r sampleRow, keys map[string]bool) bool {
+	first := r.Cells[0].Text
+	if knownNames(r.Cells[:1], keys) > 0 {
+		return len(first) == 1 && r.filled() > 1
+	}
+	return strings.ContainsFunc(first, unicode.IsDigit)
 }
 
 // titleLength counts the rows above the header of a table of one column, where

@@ -182,6 +182,7 @@ func TestEndlessInputIsRefused(t *testing.T) {
 		{"id,text\n1,", line[:64], "f:2: the line's length is over the limit of 64 MiB"},
 		{"id,text\n1,\"", line, "f:2: the quoted cell's length is over"},
 		{`{"text": "`, line[:64], "f:1: the record's length is over"},
+		{`{"text": [`, "1,", "f:1: the record is over the limit of 4,194,304 values"},
 		{".I 1\n.X\n", line, "f:1: the document's size is over"},
 		{"<DOC>", line, "f:1: the document's size is over"},
 		{"id,text\n" + strings.Repeat(",", limit.Columns) + "\n", "1,a\n", "f:2: the row's width is over"},
