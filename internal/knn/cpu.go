@@ -1,6 +1,7 @@
 package knn
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -37,7 +38,7 @@ func (c CPU) Scan(ctx context.Context, job *Job) error {
 		return err
 	}
 	batch := min(c.batchSize(a.words), job.B.Len())
-	tasks := plan(job, batch)
+	tasks := plan(job, a, b, batch)
 	return Each(ctx, len(tasks), func() func(int) {
 		s := scanner{job: job, a: a, b: b, panels: newPanels(job.space.kernels, f, batch)}
 		return func(i int) { s.scan(ctx, tasks[i]) }
@@ -56,10 +57,11 @@ func (c CPU) batchSize(words int) int {
 
 // plan cuts a job into tasks that are long enough to repay packing their batch,
 // and short enough to share out evenly.
-func plan(job *Job, batch int) (tasks []task) {
+func plan(job *Job, skA, skB *sketch, batch int) (tasks []task) {
 	const longest = 1024 * kernel.Rows
 	var rest []task
 	for _, block := range job.Blocks {
+		block = Block{skA.byFloor(block.A), skB.byFloor(block.B)}
 		for from := 0; from < len(block.B); from += batch {
 			a, b := block.A, block.B[from:min(from+batch, len(block.B))]
 			if job.Symmetric() {
@@ -72,6 +74,15 @@ func plan(job *Job, batch int) (tasks []task) {
 		}
 	}
 	return append(tasks, rest...)
+}
+
+// byFloor returns rows with the lowest floors first. In many dimensions the rows
+// nearest the centre are most rows' neighbours, so meeting them early brings
+// limits close to their final values early.
+func (sk *sketch) byFloor(rows []int32) []int32 {
+	rows = slices.Clone(rows)
+	slices.SortFunc(rows, func(i, j int32) int { return cmp.Compare(sk.floors[i], sk.floors[j]) })
+	return rows
 }
 
 // A scanner does one goroutine's tasks.

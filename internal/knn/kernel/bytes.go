@@ -9,7 +9,7 @@ const ByteMax = 90
 
 // maxSteps is the most words of data in a chunk. Longer chunks run faster, and
 // leave fewer levels for each byte.
-const maxSteps = 32
+const maxSteps = 16
 
 // Bytes is the layout of the byte codes for vectors of one width.
 //
