@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -85,11 +86,11 @@ func (p *Page) record(event any) {
 		p.errors = append(p.errors, message)
 	case *runtime.EventConsoleAPICalled:
 		if e.Type == "error" {
-			message := "console.error:"
+			words := []string{"console.error:"}
 			for _, arg := range e.Args {
-				message += " " + string(arg.Value) + arg.Description
+				words = append(words, string(arg.Value)+arg.Description)
 			}
-			p.errors = append(p.errors, message)
+			p.errors = append(p.errors, strings.Join(words, " "))
 		}
 	case *log.EventEntryAdded: // failed loads and breaches of the content security policy
 		if e.Entry.Level == "error" {

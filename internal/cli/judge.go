@@ -25,14 +25,15 @@ import (
 func init() { register(judgeCommand) }
 
 type judgeFlags struct {
-	size    pool.Options
-	server  judge.ServerOptions
-	command judge.Command
-	name    string
-	overlap float64
-	audit   int
-	jobs    int
-	format  string
+	size     pool.Options
+	server   judge.ServerOptions
+	command  judge.Command
+	name     string
+	overlap  float64
+	audit    int
+	jobs     int
+	format   string
+	meanings []string
 
 	contestants []string
 	measure     string
@@ -85,6 +86,7 @@ func (f *judgeFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	poolSizeFlags(cmd, &f.size, fmt.Sprintf(" (default %d)", results.TopDepth))
 	flags.StringVar(&f.name, "name", "", "the judge's `NAME` (default: the page asks, and a command goes by its program)")
+	flags.StringArrayVar(&f.meanings, "meaning", nil, "tell judges what a label means, as `LABEL=TEXT`; may be repeated")
 	flags.Float64Var(&f.overlap, "overlap", 0.1, "the `SHARE` of pairs that go to two people")
 	flags.IntVar(&f.audit, "audit", 0, "serve a random `N` of the model-labelled pairs, blind")
 	flags.StringVar(&f.server.Address, "listen", judge.DefaultAddress, "the `ADDRESS` to serve on; port 0 is any that is free")
@@ -158,6 +160,11 @@ func (f *judgeFlags) config(ctx context.Context, e *experiment.Experiment) (cfg 
 	cfg = judge.Config{
 		Scale: judge.NewScale(e.Scale), Seed: e.Comparing.Seed, Queries: e.AllQueries, Texts: e.Texts,
 		Overlap: f.overlap, Audit: f.audit,
+	}
+	for _, definition := range f.meanings {
+		if err := cfg.Scale.Define(definition); err != nil {
+			return cfg, err
+		}
 	}
 	if cfg.Files, cfg.ModelFiles, err = e.OutsideGrades(ctx); err != nil {
 		return cfg, err

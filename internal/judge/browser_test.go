@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/browsertest"
 	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/internal/store"
@@ -131,5 +132,23 @@ func TestTextStaysText(t *testing.T) {
 		if !strings.HasPrefix(url, "http://"+s.host+"/") || !strings.Contains(url, s.guard.token) {
 			t.Errorf("the page asked for %s", url)
 		}
+	}
+}
+
+func TestDecidingOnADeclaredScale(t *testing.T) {
+	cfg := config(t, 4)
+	cfg.Decision = lastFirst(cfg.Pool)
+	cfg.Scale = NewScale(format.Scale{{Name: "2", Grade: 2}, {Name: "1", Grade: 1}, {Name: "0", Grade: 0}})
+	s, _ := serve(t, cfg)
+
+	page := browsertest.New(t)
+	page.Open(s.URL() + "&as=ann")
+	page.Press("0")
+	page.WaitText("#count", "74% sure")
+	page.Screenshot("judge-deciding")
+	page.Click("#choice-0")
+	page.WaitText("#verdict", "b is ahead")
+	if got := ledger(t, cfg).Merge(nil).Grades["q"]; len(got) != 2 || got["d3"] != 0 || got["d2"] != 2 {
+		t.Errorf("the key 0 and the first button gave %v", got)
 	}
 }

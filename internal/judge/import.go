@@ -68,7 +68,7 @@ func replayable(path string, o input.Options) (func() (string, input.Options), e
 	pipe := o.Stdin
 	if path != "-" {
 		if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
-			return func() (string, input.Options) { return path, o }, nil //nolint:nilerr // the reader words it better
+			return func() (string, input.Options) { return path, o }, nil // the reader words any error
 		}
 		f, err := os.Open(path)
 		if err != nil {

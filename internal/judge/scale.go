@@ -90,6 +90,17 @@ func (s Scale) Names() string {
 	return prose.Join(names, "or")
 }
 
+// Define gives a label the meaning in a definition of the form LABEL=TEXT.
+func (s Scale) Define(definition string) error {
+	name, text, _ := strings.Cut(definition, "=")
+	choice, ok := s.byName(strings.TrimSpace(name))
+	if text = strings.TrimSpace(text); !ok || text == "" {
+		return fmt.Errorf("cannot read the meaning %q; write LABEL=TEXT, where LABEL is %s", prose.Clip(definition, 60), s.Names())
+	}
+	s[slices.Index(s, choice)].Meaning = text
+	return nil
+}
+
 // Mismatch returns a warning if judgments that are to be counted together with
 // labels on this scale have grades that it lacks.
 func (s Scale) Mismatch(j assay.Judgments) []string {

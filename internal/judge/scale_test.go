@@ -1,8 +1,10 @@
 package judge
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
 )
 
@@ -16,12 +18,22 @@ func TestKeys(t *testing.T) {
 	} {
 		scale, err := format.ParseScale(declared)
 		check(t, err)
-		var got string
+		var keys []string
 		for _, c := range NewScale(scale) {
-			got += c.Key
+			keys = append(keys, c.Key)
 		}
-		if got != want {
+		if got := strings.Join(keys, ""); got != want {
 			t.Errorf("the keys of %q are %s, want %s", declared, got, want)
 		}
+	}
+}
+
+func TestMismatch(t *testing.T) {
+	five := NewScale(nil)
+	if got := five.Mismatch(assay.Judgments{"q": {"a": 3, "b": 0.5, "c": 0}}); got != nil {
+		t.Errorf("grades of the five labels gave %q", got)
+	}
+	if got := five.Mismatch(assay.Judgments{"q": {"a": 1}}); len(got) != 1 || !strings.HasSuffix(got[0], "scale: 1=1,0=0") {
+		t.Errorf("binary judgments gave %q", got)
 	}
 }

@@ -92,11 +92,11 @@ func (s *Server) URL() string {
 
 // link returns a path with the token and any further keys and values.
 func (s *Server) link(path string, pairs ...any) string {
-	link := path + "?token=" + s.guard.token
+	query := url.Values{"token": {s.guard.token}}
 	for i := 0; i+1 < len(pairs); i += 2 {
-		link += fmt.Sprintf("&%s=%s", pairs[i], url.QueryEscape(fmt.Sprint(pairs[i+1])))
+		query.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
 	}
-	return link
+	return path + "?" + query.Encode()
 }
 
 // Serve answers requests until ctx ends, and then lets those under way finish.

@@ -91,7 +91,9 @@ func (l *Ledger) WriteHistory(w io.Writer) error {
 
 // IsHistory reports whether a file that starts with head is a [History].
 func IsHistory(head []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(head, "{ \t\n"), []byte(`"assay_history"`))
+	// Not only at the very start: one that has been tampered with must be refused, and
+	// never read as plain judgments, which would make a model's labels a person's.
+	return bytes.Contains(head[:min(len(head), 1024)], []byte(`"assay_history":`))
 }
 
 // ReadHistory reads what [Ledger.WriteHistory] wrote. The name is for messages.
@@ -127,7 +129,7 @@ func (h *History) add(text string) error {
 	case len(line.Pool) > 0:
 		h.samples[line.Sample] = Sample{Purpose: line.Purpose, Pairs: line.Pool}
 	case line.Query == "" || line.Doc == "" || line.Judge == "" || line.Grade == nil || badTime != nil:
-		return fmt.Errorf("a label needs query_id, doc_id, judge, grade and time; %s", remedy)
+		return fmt.Errorf("a label needs query_id, doc_id, judge, grade and an RFC 3339 time; %s", remedy)
 	case !line.Action.hasGrade() || (line.Kind != Person && line.Kind != Model):
 		return fmt.Errorf("the action must be label or settle, and the kind person or model; %s", remedy)
 	case line.Sample != "" && !knownSample:
