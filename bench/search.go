@@ -54,7 +54,7 @@ func benchSearch(b *bench) error {
 		target: target{ratio: 7, peakMiB: 300, elapsed: 12600 * time.Millisecond},
 	}
 	if b.scale <= 1 {
-		if r.theirs, err = b.timePython("fts5.py", b.output("zipf-fts5.db"), corpus, queries, theirs, "1"); err != nil {
+		if r.theirs, err = b.timePython("fts5.py", b.output("zipf-fts5.db"), corpus, queries, theirs, "100", "1"); err != nil {
 			return err
 		}
 	}
@@ -91,7 +91,7 @@ func zipfTexts(prefix string, texts, words int, stream uint64) func(io.Writer, *
 }
 
 // benchTune tries 1,000 settings on SciFact's 300 test queries, and FTS5 tries 10.
-// Both times include building the index.
+// Both times include building the index, and both sides rank the top 10.
 func benchTune(b *bench) error {
 	if b.scale != 1 {
 		return nil
@@ -100,13 +100,23 @@ func benchTune(b *bench) error {
 		log.Print("  skipped: set ASSAY_REFDATA to a folder that holds BEIR's scifact")
 		return nil
 	}
-	dir := filepath.Join(os.Getenv("ASSAY_REFDATA"), "scifact")
-	ours, err := b.time(b.assay, "tune", dir, "--system", "bm25", "--settings", "1000")
+	dir, err := filepath.Abs(filepath.Join(os.Getenv("ASSAY_REFDATA"), "scifact"))
 	if err != nil {
 		return err
 	}
-	theirs, err := b.timePython("fts5.py", b.output("scifact-fts5.db"), filepath.Join(dir, "corpus.jsonl.gz"), filepath.Join(dir, "queries.jsonl"),
-		b.output("scifact-fts5.trec"), "10", filepath.Join(dir, "qrels", "test.tsv"))
+	corpus, queries, qrels := filepath.Join(dir, "corpus.jsonl.gz"), filepath.Join(dir, "queries.jsonl"), filepath.Join(dir, "qrels", "test.tsv")
+
+	// An experiment in the scratch folder starts with no index in its cache.
+	experiment := b.output("scifact.yaml")
+	config := fmt.Appendf(nil, "corpus: %q\nqueries: %q\njudgments: %q\nsystems: [{name: bm25, bm25: {}}]\n", corpus, queries, qrels)
+	if err := os.WriteFile(experiment, config, 0o666); err != nil {
+		return err
+	}
+	ours, err := b.time(b.assay, "tune", experiment, "--system", "bm25", "--settings", "1000", "-m", "nDCG@10")
+	if err != nil {
+		return err
+	}
+	theirs, err := b.timePython("fts5.py", b.output("scifact-fts5.db"), corpus, queries, b.output("scifact-fts5.trec"), "10", "10", qrels)
 	if err != nil {
 		return err
 	}

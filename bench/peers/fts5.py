@@ -1,6 +1,6 @@
 """Index a corpus and search it with SQLite's own FTS5 and bm25().
 
-Usage: fts5.py DB CORPUS QUERIES RUN SETTINGS [QRELS]
+Usage: fts5.py DB CORPUS QUERIES RUN DEPTH SETTINGS [QRELS]
 
 The queries, or those of them that QRELS judges, are searched once for each title
 weight from 1 to SETTINGS. RUN gets the last search's hits.
@@ -22,7 +22,13 @@ def records(path: str) -> Iterator[dict[str, str]]:
 
 
 def main(
-    db_path: str, corpus: str, queries: str, run: str, settings: str, qrels: str = ""
+    db_path: str,
+    corpus: str,
+    queries: str,
+    run: str,
+    depth: str,
+    settings: str,
+    qrels: str = "",
 ) -> None:
     Path(db_path).unlink(missing_ok=True)
     db = sqlite3.connect(db_path)
@@ -47,11 +53,13 @@ def main(
                 words = dict.fromkeys(re.findall(r"[^\W_]+", text.lower()))
                 hits = db.execute(
                     "SELECT rowid, bm25(docs, ?, 1) AS score FROM docs"
-                    " WHERE docs MATCH ? ORDER BY score LIMIT 100",
-                    (weight, " OR ".join(f'"{word}"' for word in words)),
+                    " WHERE docs MATCH ? ORDER BY score LIMIT ?",
+                    (weight, " OR ".join(f'"{word}"' for word in words), int(depth)),
                 )
-                for rank, (rowid, score) in enumerate(hits, 1):
-                    out.write(f"{query} Q0 {ids[rowid - 1]} {rank} {-score} fts5\n")
+                out.writelines(
+                    f"{query} Q0 {ids[rowid - 1]} {rank} {-score} fts5\n"
+                    for rank, (rowid, score) in enumerate(hits, 1)
+                )
 
 
 if __name__ == "__main__":

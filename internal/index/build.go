@@ -58,6 +58,8 @@ type BuildOptions struct {
 	// Progress, unless nil, counts documents twice over: as they are read, with
 	// a total of 0, and then as they are tokenized.
 	Progress func(done, total int)
+
+	batchBytes int // in place of the constant, so that tests can have many batches
 }
 
 // Build writes an index of docs to path, whole or not at all. Its memory does
@@ -158,7 +160,7 @@ func (b *builder) store(doc corpus.Document) error {
 	}
 	b.size++
 	b.Progress(b.size, 0)
-	if b.batchSize += textBytes(doc); b.batchSize >= batchBytes {
+	if b.batchSize += textBytes(doc); b.batchSize >= cmp.Or(b.batchBytes, batchBytes) {
 		b.batchEnds, b.batchSize = append(b.batchEnds, b.size), 0
 	}
 	return b.storeSymbols(doc.Symbols)

@@ -20,14 +20,10 @@ import (
 func (ix *Index) IDs(ctx context.Context) ([]string, error) {
 	ids := make([]string, ix.size)
 	var id string
-	rows := 0
 	err := ix.eachDocument(ctx, `SELECT rowid, id FROM documents`, nil, []any{&id}, func(doc int) error {
-		ids[doc], rows = id, rows+1
+		ids[doc] = id
 		return nil
 	})
-	if err == nil && rows != ix.size {
-		err = ix.readError(ctx, errCorrupt)
-	}
 	return ids, err
 }
 

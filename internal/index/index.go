@@ -168,7 +168,7 @@ func (ix *Index) readSchema(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return ix.each(ctx, `SELECT max(rowid) FROM documents`, nil, []any{&ix.size}, func() error { return nil })
+	return ix.each(ctx, `SELECT count(*) FROM documents`, nil, []any{&ix.size}, func() error { return nil })
 }
 
 // errCorrupt is for content that SQLite accepts and Build cannot have written.

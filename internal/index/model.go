@@ -60,6 +60,10 @@ func presetWeights(name string) map[string]float64 {
 const englishStopWords = "a an and are as at be but by for if in into is it no not of on or such " +
 	"that the their then there these they this to was will with"
 
+// notStopWords are what somebody who writes one alone must mean as the name of a
+// list, and not as a word.
+const notStopWords = "true false yes none default en chinese dutch french german italian japanese portuguese russian spanish"
+
 // A List is a list of strings, which in YAML may be a single string.
 type List []string
 
@@ -84,7 +88,7 @@ func (m Model) Validate() error {
 		return fmt.Errorf(`unknown operator %q; use "or" or "and"`, m.Operator)
 	case m.Preset != "" && presetWeights(m.Preset) == nil:
 		return fmt.Errorf("unknown preset %q; %s", m.Preset, prose.Suggest(m.Preset, []string{APIDocs}))
-	case len(m.StopWords) == 1 && slices.Contains([]string{"true", "false"}, m.StopWords[0]):
+	case len(m.StopWords) == 1 && slices.Contains(strings.Fields(notStopWords), strings.ToLower(m.StopWords[0])):
 		return fmt.Errorf(`the stop words are %q; use "english" or a list of words, or leave them out`, m.StopWords[0])
 	}
 	for _, field := range slices.Sorted(maps.Keys(m.Weights)) {

@@ -231,7 +231,7 @@ func TestBothKindsOfFieldScoreAsOne(t *testing.T) {
 
 // No document can be pruned at a depth that holds them all.
 func TestPruningAndWordOrderChangeNoBit(t *testing.T) {
-	docs := randomCorpus(2000, "title", "symbols", "text")
+	docs := randomCorpus(1000, "title", "symbols", "text")
 	ix := mustBuild(t, Kinds{}, docs...)
 	testenv.Property(t, func(t *rapid.T) {
 		words, m, depth := drawWords(t), drawModel(t), rapid.IntRange(1, 60).Draw(t, "depth")

@@ -2,6 +2,7 @@ package index
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +82,20 @@ func TestPagesReadAsFTS5VocabDoes(t *testing.T) {
 	}
 }
 
+func TestBatchesChangeNoPosting(t *testing.T) {
+	docs := randomCorpus(200, "title", "symbols", "text")
+	path := filepath.Join(t.TempDir(), "batched.db")
+	if err := Build(t.Context(), path, stream(docs), BuildOptions{batchBytes: 100}); err != nil {
+		t.Fatal(err)
+	}
+	whole, batched := mustBuild(t, Kinds{}, docs...), mustOpen(t, path)
+	for _, s := range stems {
+		if got, want := mustSearch(t, batched, Model{}, s[0], len(docs)), mustSearch(t, whole, Model{}, s[0], len(docs)); !slices.Equal(got, want) {
+			t.Errorf("%q finds %v, want %v", s[0], got, want)
+		}
+	}
+}
+
 func TestCountBeyondOnePosting(t *testing.T) {
 	ix := mustBuild(t, Kinds{}, doc("long", fields{"text": strings.Repeat("cat ", 70_000)}), doc("short", fields{"text": "dog"}))
 	results, err := ix.Explain(t.Context(), "cat", Model{}, 10)
@@ -94,6 +109,7 @@ func TestChangedIndexIsRefused(t *testing.T) {
 		`INSERT INTO prose (prose, rowid, text) VALUES ('delete', 1, 'cat')`,
 		`INSERT INTO prose (rowid, text) VALUES (9, 'cat')`,
 		`DELETE FROM documents WHERE rowid = 1`,
+		`DELETE FROM documents WHERE rowid = 2`,
 		`DELETE FROM prose_data WHERE id > 10`,
 		`UPDATE prose_data SET block = x'0000ffff' WHERE id > 10`,
 		`UPDATE prose_docsize SET sz = x'80'`,
@@ -101,7 +117,7 @@ func TestChangedIndexIsRefused(t *testing.T) {
 	} {
 		ix := mustBuild(t, Kinds{}, doc("a", fields{"text": "cat"}), doc("b", fields{"text": "cat"}))
 		change(t, ix, statements)
-		if _, err := ix.Explain(t.Context(), "cat", Model{}, 10); err == nil || !strings.Contains(err.Error(), "build it again") {
+		if _, err := mustOpen(t, ix.path).Explain(t.Context(), "cat", Model{}, 10); err == nil || !strings.Contains(err.Error(), "build it again") {
 			t.Errorf("after %s the error is %v", statements, err)
 		}
 	}
