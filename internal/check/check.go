@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -107,6 +108,9 @@ func Files(ctx context.Context, targets []Target, o input.Options) ([]File, erro
 		if t.Path == "-" && c.stdin == nil {
 			errs[i] = c.keepStdin()
 		}
+		if t.Kind == "" && isPipe(t.Path) {
+			errs[i] = &assay.InputError{File: t.Path, Msg: "a pipe can be read only once; say what it holds, as in run=PATH, or give it as standard input"}
+		}
 		if t.Kind == "" && errs[i] == nil {
 			targets[i].Kind, errs[i] = c.kindOf(ctx, t.Path)
 		}
@@ -140,6 +144,11 @@ func Order(files []File) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("the arguments seem swapped: %s is a run and %s is judgments; eval and compare take the judgments first", files[0].Path, files[last].Path)}
+}
+
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 func (c *checker) keepStdin() (err error) {

@@ -44,7 +44,7 @@ func (c *checker) read(ctx context.Context, t Target) (*File, error) {
 // readEncoding goes through the whole file, since its last byte may decide.
 func (c *checker) readEncoding(f *File) error {
 	if info, err := os.Stat(f.Path); f.Path != "-" && (err != nil || !info.Mode().IsRegular()) {
-		return nil //nolint:nilerr // a folder, or a part of an archive, has no one encoding
+		return nil // a folder, or a part of an archive, has no one encoding
 	}
 	file, err := input.Open(f.Path, c.quietly())
 	if err != nil {
@@ -175,19 +175,24 @@ func (c *checker) readRun(ctx context.Context, f *File) error {
 	if len(strays) > 0 {
 		c.warn(fmt.Sprintf("%s: it ranks documents that the corpus lacks (%s); check that it is a run over this corpus", f.Path, prose.Some(slices.Sorted(maps.Keys(strays)))))
 	}
-	if evaluator == nil {
-		return nil
+	if evaluator != nil {
+		c.noteFit(f, evaluator, judged)
 	}
+	return nil
+}
+
+// noteFit reports how a run fits the judgments. One that does not fit at all gets
+// only a warning, since the file itself is sound.
+func (c *checker) noteFit(f *File, evaluator *measure.Evaluator, judged measure.Measure) {
 	result, err := evaluator.Result()
 	if err != nil {
-		c.warn(f.Path + ": " + err.Error()) // the file itself is sound
-		return nil
+		c.warn(f.Path + ": " + err.Error())
+		return
 	}
 	f.JudgedAt10 = new(result.Mean[judged.String()])
 	for _, w := range result.Warnings {
 		c.warn(f.Path + ": " + w)
 	}
-	return nil
 }
 
 func (c *checker) readVectors(f *File) error {

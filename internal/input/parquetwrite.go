@@ -13,7 +13,7 @@ import (
 // WriteParquet writes a table of the values that [WriteXLSX] takes. A column has
 // the type of its value in the first row, which for nil is string.
 func WriteParquet(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
-	var out *parquet.Writer
+	var out *parquet.GenericWriter[any]
 	var kinds []parquet.Kind
 	batch := make([]parquet.Row, 1)
 	for row := range rows {
@@ -45,7 +45,7 @@ func WriteParquet(w io.Writer, columns []string, rows iter.Seq[[]any]) error {
 
 // newParquetWriter takes its schema from a struct, since the library sorts the
 // columns of any other by name.
-func newParquetWriter(w io.Writer, columns []string, first []any) (*parquet.Writer, []parquet.Kind) {
+func newParquetWriter(w io.Writer, columns []string, first []any) (*parquet.GenericWriter[any], []parquet.Kind) {
 	var fields []reflect.StructField
 	var kinds []parquet.Kind
 	for i, name := range columns {
@@ -61,5 +61,5 @@ func newParquetWriter(w io.Writer, columns []string, first []any) (*parquet.Writ
 		kinds = append(kinds, parquet.ValueOf(sample).Kind())
 	}
 	schema := parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface())
-	return parquet.NewWriter(w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<20)), kinds
+	return parquet.NewGenericWriter[any](w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<20)), kinds
 }

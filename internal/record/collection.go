@@ -66,7 +66,8 @@ func newJSONCollection(in *bufio.Reader, o Options, line int) (Reader, error) {
 	keys, values := Cell{Type: Object, Text: text}.Members()
 	isRecord := Find(keys, "text", "query", "question", "contents") >= 0
 	if i := Find(keys, wrappers...); i >= 0 && !isRecord && values[i].Type >= List {
-		line += strings.Count(text[:strings.Index(text, values[i].Text)], "\n")
+		above, _, _ := strings.Cut(text, values[i].Text)
+		line += strings.Count(above, "\n")
 		return newJSONCollection(bufio.NewReader(strings.NewReader(values[i].Text)), o, line)
 	}
 	known := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return Find(o.Known, key) < 0 })
