@@ -40,21 +40,11 @@ func (h *hitList) start(i int) int {
 
 // addRange adds src's entries from one index up to another.
 func (h *hitList) addRange(src *hitList, from, to int) {
-	if cap(h.entries)-len(h.entries) < to-from {
-		h.grow(to - from)
-	}
 	shift := len(h.ids) - src.start(from)
 	h.ids = append(h.ids, src.ids[src.start(from):src.start(to)]...)
 	for _, e := range src.entries[from:to] {
 		h.entries = append(h.entries, entry{e.end + shift, e.value})
 	}
-}
-
-// grow doubles the room in h at least. Append would add a quarter at a time, and
-// copy a shuffled run five times over.
-func (h *hitList) grow(entries int) {
-	h.entries = append(make([]entry, 0, max(2*len(h.entries), len(h.entries)+entries)), h.entries...)
-	h.ids = append(make([]byte, 0, max(2*len(h.ids), cap(h.ids))), h.ids...)
 }
 
 // A tally is what ranking one query found.
@@ -139,10 +129,12 @@ func fill(ranking assay.Ranking, ids string, base int, entries []entry, by role)
 	return tally{rows: len(entries), rises: rises, ties: ties, falls: rises+ties < len(entries)-1}
 }
 
+// goldenRatio, as a fraction of 2^64, is the multiplier that spreads ids best.
+const goldenRatio = 0x9e3779b97f4a7c15
+
 // mayRepeat reports whether two of the ids have the same fingerprint. A table
 // that is mostly empty keeps the branch on a free slot predictable.
 func (r *ranker) mayRepeat(ids []byte, start int, entries []entry) bool {
-	const multiplier = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
 	slotBits := bits.Len(uint(6 * len(entries)))
 	r.prints = slices.Grow(r.prints[:0], 1<<slotBits)[:1<<slotBits]
 	prints, lastSlot, shift := r.prints, uint64(len(r.prints)-1), (64-slotBits)&63
@@ -153,11 +145,11 @@ func (r *ranker) mayRepeat(ids []byte, start int, entries []entry) bool {
 	for _, e := range entries {
 		var hash uint64
 		for ; e.end-start > 8; start += 8 {
-			hi, lo := bits.Mul64(hash^word(start), multiplier)
+			hi, lo := bits.Mul64(hash^word(start), goldenRatio)
 			hash = hi ^ lo
 		}
 		// The shift drops the bytes that belong to the next id.
-		hi, lo := bits.Mul64(hash^word(start)<<(8*(start-e.end)&63), multiplier)
+		hi, lo := bits.Mul64(hash^word(start)<<(8*(start-e.end)&63), goldenRatio)
 		start = e.end
 
 		slot, fingerprint := (lo^hi<<32)>>shift, uint32(hi)|1

@@ -25,8 +25,9 @@ func ScanRun(r io.Reader, o Options, visit func(query string, r assay.Ranking) e
 	return (&runReader{Options: o, visit: visit}).read(r)
 }
 
-// GatherRun is [ScanRun] for lines in any order. It holds every hit, in 16 bytes
-// and its id, before it visits the first query.
+// GatherRun is [ScanRun] for lines in any order. It holds every hit, in less
+// room than its line, and then visits the queries in an order that is arbitrary but
+// the same every time.
 func GatherRun(r io.Reader, o Options, visit func(query string, r assay.Ranking) error) (Summary, error) {
 	return (&runReader{Options: o, visit: visit, gather: true}).read(r)
 }
@@ -51,30 +52,23 @@ type runReader struct {
 	gather bool
 	by     role // what orders the hits; empty when only the listing does
 
-	// open holds the queries that have hits and are not yet visited: all of them
-	// when gathering, and otherwise at most one.
-	open    []*queryHits
-	known   map[string]*queryHits // nil for a query already visited
-	current *queryHits
+	// When streaming: the queries begun so far, and the one that may not be over.
+	seen   map[string]bool
+	query  string
+	hits   hitList
+	ranked rankings
 
-	ranker  ranker
-	ranking assay.Ranking
+	piles [pileCount]pile // when gathering
 
 	summary     Summary
 	total       tally
 	repeatedIn  string // the query of total.duplicate
 	longestRise int
-	firstLine   int
 	bestFirst   bool // the first hit has the first rank
 }
 
-type queryHits struct {
-	query string
-	hitList
-}
-
 func (rr *runReader) read(r io.Reader) (Summary, error) {
-	rr.known = map[string]*queryHits{}
+	rr.seen = map[string]bool{}
 	src, err := open(r, aRun, rr.Options)
 	switch {
 	case err != nil:
@@ -82,44 +76,67 @@ func (rr *runReader) read(r io.Reader) (Summary, error) {
 		rr.by, rr.bestFirst = src.layout.valueRole, src.layout.bestFirst
 		err = rr.readLines(src.text, src.layout)
 	default:
-		err = src.rows(rr.add)
+		err = rr.readRows(src)
 	}
-	if err == nil {
-		err = rr.flush()
+	switch {
+	case err != nil:
+	case rr.gather:
+		err = rr.visitPiles()
+	default:
+		err = rr.visitCurrent()
 	}
 	if err != nil {
 		return Summary{}, err
 	}
-	rr.summary.Format, rr.summary.Warnings = src.format, src.warnings
-	if len(rr.known) == 0 {
+	if rr.summary.Queries == 0 {
 		return Summary{}, rr.errorf(0, "the run is empty; check that the search wrote its results")
 	}
+	rr.summary.Format, rr.summary.Warnings = src.format, src.warnings
 	return rr.summarize(), nil
 }
 
-// add takes one hit from a table or from JSON.
-func (rr *runReader) add(r row) error {
-	if err := rr.checkIDs(r); err != nil {
-		return err
+// readRows reads a run from a table or from JSON.
+func (rr *runReader) readRows(src *source) error {
+	const batchSize = 8192
+	var b batch
+	b.reset()
+	flush := func() error {
+		defer b.reset()
+		rr.prepare(&b)
+		return rr.use(&b)
 	}
-	hits, err := hitsOf(rr, r.query)
-	if err != nil || r.doc == "" {
-		return err
-	}
-	if rr.firstLine == 0 {
-		rr.firstLine, rr.by, rr.bestFirst = r.line, r.valueRole, r.isFirst
-	}
-	if r.valueRole != rr.by {
-		return rr.errorf(r.line, "this hit has %s, and the one on line %d has %s; give every hit the same", orderOf(r.valueRole), rr.firstLine, orderOf(rr.by))
-	}
-	var value float64
-	if rr.by != "" {
-		if value, err = rr.valueOf(r.line, r.value); err != nil {
+	firstLine := 0
+	err := src.rows(func(r row) (err error) {
+		if err := rr.checkIDs(r); err != nil {
 			return err
 		}
+		if len(b.entries)+len(b.stretches) >= batchSize {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+		if !b.isOf([]byte(r.query)) {
+			b.begin([]byte(r.query))
+		}
+		if r.doc == "" {
+			return nil
+		}
+		if firstLine == 0 {
+			firstLine, rr.by, rr.bestFirst = r.line, r.valueRole, r.isFirst
+		}
+		var value float64
+		if r.valueRole != rr.by {
+			err = rr.errorf(r.line, "this hit has %s, and the one on line %d has %s; give every hit the same", orderOf(r.valueRole), firstLine, orderOf(rr.by))
+		} else if rr.by != "" {
+			value, err = rr.valueOf(r.line, r.value)
+		}
+		addHit(&b.hitList, r.doc, value)
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	addHit(hits, r.doc, value)
-	return nil
+	return flush()
 }
 
 func orderOf(r role) string {
@@ -143,99 +160,9 @@ func (rr *runReader) valueOf(line int, c record.Cell) (float64, error) {
 	return 0, rr.errorf(line, "the %s %s is not a finite number; mend it, or remove the hit", rr.by, quote(c.Text))
 }
 
-// hitsOf returns the list to which the next hits of query are to be added.
-func hitsOf[S string | []byte](rr *runReader, query S) (*hitList, error) {
-	if rr.current != nil && rr.current.query == string(query) {
-		return &rr.current.hitList, nil
-	}
-	if q := rr.known[string(query)]; q != nil {
-		rr.current = q
-		return &q.hitList, nil
-	}
-	q := &queryHits{query: string(query)}
-	if !rr.gather && rr.current != nil {
-		if err := rr.flush(); err != nil {
-			return nil, err
-		}
-		q.hitList = rr.current.hitList
-		q.reset()
-	}
-	if _, visited := rr.known[q.query]; visited {
-		return nil, ErrInterleaved
-	}
-	rr.known[q.query], rr.open, rr.current = q, append(rr.open, q), q
-	return &q.hitList, nil
-}
-
-// flush ranks and visits the open queries.
-func (rr *runReader) flush() error {
-	open := rr.open
-	rr.open = open[:0]
-	if len(open) == 1 {
-		var t tally
-		rr.ranking, t = rr.ranker.rank(rr.ranking[:0], &open[0].hitList, 0, len(open[0].entries), rr.by, rr.DocID)
-		return rr.emit(open[0].query, rr.ranking, t)
-	}
-	if len(open) > 1 {
-		return rr.rankOnAllCores(open)
-	}
-	return nil
-}
-
-func (rr *runReader) rankOnAllCores(open []*queryHits) error {
-	const hitsPerPart = 16 << 10
-	type part struct {
-		queries  []*queryHits
-		rankings rankings
-	}
-	take := func(p *part) bool {
-		n := 0
-		for hits := 0; hits < hitsPerPart && n < len(open); n++ {
-			hits += 1 + len(open[n].entries)
-		}
-		p.queries, open = open[:n], open[n:]
-		return n > 0
-	}
-	rank := func(p *part) {
-		p.rankings.reset()
-		for _, q := range p.queries {
-			p.rankings.add(rr, &q.hitList, 0, len(q.entries))
-			q.hitList = hitList{}
-		}
-	}
-	return inOrder(take, rank, func(p *part) error {
-		for i, q := range p.queries {
-			if err := rr.emit(q.query, p.rankings.at(i), p.rankings.tallies[i]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// rankings holds what one goroutine has ranked, until another visits it.
-type rankings struct {
-	ranker  ranker
-	hits    assay.Ranking // end to end
-	ends    []int
-	tallies []tally
-}
-
-func (rs *rankings) reset() {
-	rs.hits, rs.ends, rs.tallies = rs.hits[:0], append(rs.ends[:0], 0), rs.tallies[:0]
-}
-
-func (rs *rankings) add(rr *runReader, h *hitList, from, to int) {
-	var t tally
-	rs.hits, t = rs.ranker.rank(rs.hits, h, from, to, rr.by, rr.DocID)
-	rs.ends, rs.tallies = append(rs.ends, len(rs.hits)), append(rs.tallies, t)
-}
-
-func (rs *rankings) at(i int) assay.Ranking { return slices.Clip(rs.hits[rs.ends[i]:rs.ends[i+1]]) }
-
 // emit visits a query that is complete.
 func (rr *runReader) emit(query string, ranking assay.Ranking, t tally) error {
-	rr.known[query] = nil
+	rr.summary.Queries++
 	rr.total.rows += t.rows
 	rr.total.ties += t.ties
 	rr.total.duplicates += t.duplicates
@@ -250,7 +177,7 @@ func (rr *runReader) emit(query string, ranking assay.Ranking, t tally) error {
 
 func (rr *runReader) summarize() Summary {
 	s, t := rr.summary, rr.total
-	s.Queries, s.Rows, s.Duplicates, s.Ties = len(rr.known), t.rows, t.duplicates, t.ties
+	s.Rows, s.Duplicates, s.Ties = t.rows, t.duplicates, t.ties
 	warn := func(format string, args ...any) { s.Warnings = append(s.Warnings, rr.warning(format, args...)) }
 	if t.duplicates > 0 {
 		warn("dropped %s, the first being %s for query %s; a document ranked twice keeps its best rank",

@@ -10,44 +10,25 @@ import (
 	"github.com/assay-eval/assay/internal/limit"
 )
 
-// A batch is a block of a run's lines and what was parsed from it.
-type batch struct {
-	text []byte
-	err  error // its line counts from the start of the block
-
-	hitList
-	stretches []stretch
-	lines     int
-	tag       []byte
-	fields    [][]byte
-
-	// When streaming, the rankings of every stretch but the first and the last,
-	// which may go on in the blocks around this one.
-	inner rankings
-}
-
-// A stretch is adjacent hits of one query. It ends where the next begins.
-type stretch struct {
-	query []byte
-	from  int
-}
-
-func (b *batch) bounds(i int) (from, to int) {
-	if i+1 < len(b.stretches) {
-		return b.stretches[i].from, b.stretches[i+1].from
-	}
-	return b.stretches[i].from, len(b.entries)
+// A block is a piece of a run's text, and the batch that was parsed from it.
+type block struct {
+	batch
+	text   []byte
+	err    error // its line counts from the start of the block
+	lines  int
+	tag    []byte
+	fields [][]byte
 }
 
 // readLines reads a run that has one hit a line, on every core.
 func (rr *runReader) readLines(r io.Reader, l *layout) error {
 	blocks, linesAbove := blockReader{src: r}, l.skipped
-	take := func(b *batch) bool {
+	take := func(b *block) bool {
 		ended := blocks.err != nil
 		b.text, b.err = blocks.next(b.text)
 		return !ended
 	}
-	return inOrder(take, func(b *batch) { rr.parseBatch(b, l) }, func(b *batch) error {
+	return inOrder(take, func(b *block) { rr.parseBlock(b, l) }, func(b *block) error {
 		if errors.Is(b.err, errLongLine) {
 			return limit.LongLine(rr.Name, linesAbove+1)
 		}
@@ -58,14 +39,16 @@ func (rr *runReader) readLines(r io.Reader, l *layout) error {
 			return b.err
 		}
 		linesAbove += b.lines
-		return rr.useBatch(b)
+		if b.tag != nil {
+			rr.summary.Tag, _, _ = strings.Cut(string(b.tag), " ") // a remark may follow it
+		}
+		return rr.use(&b.batch)
 	})
 }
 
-func (rr *runReader) parseBatch(b *batch, l *layout) {
+func (rr *runReader) parseBlock(b *block, l *layout) {
 	b.reset()
-	b.inner.reset()
-	b.stretches, b.lines, b.tag = b.stretches[:0], 0, nil
+	b.lines, b.tag = 0, nil
 	for at := 0; at < len(b.text) && b.err == nil; {
 		end := at + bytes.IndexByte(b.text[at:], '\n')
 		b.lines++
@@ -75,37 +58,12 @@ func (rr *runReader) parseBatch(b *batch, l *layout) {
 			at = b.parseAlike(at, model)
 		}
 	}
-	for i := 1; i < len(b.stretches)-1 && !rr.gather; i++ {
-		from, to := b.bounds(i)
-		b.inner.add(rr, &b.hitList, from, to)
-	}
-}
-
-func (rr *runReader) useBatch(b *batch) error {
-	for i, s := range b.stretches {
-		hits, err := hitsOf(rr, s.query)
-		if err != nil {
-			return err
-		}
-		if 0 < i && i <= len(b.inner.tallies) {
-			rr.open = rr.open[:0]
-			if err := rr.emit(rr.current.query, b.inner.at(i-1), b.inner.tallies[i-1]); err != nil {
-				return err
-			}
-			continue
-		}
-		from, to := b.bounds(i)
-		hits.addRange(&b.hitList, from, to)
-	}
-	if b.tag != nil {
-		rr.summary.Tag, _, _ = strings.Cut(string(b.tag), " ") // a remark may follow it
-	}
-	return nil
+	rr.prepare(&b.batch)
 }
 
 // parseLine adds the hit on any line that a run may have, newline included. It
 // returns the line's template if the line is plain enough to have one.
-func (rr *runReader) parseLine(b *batch, l *layout, line []byte) (template, error) {
+func (rr *runReader) parseLine(b *block, l *layout, line []byte) (template, error) {
 	var plain bool
 	b.fields, plain = l.split(b.fields, line)
 	fields := b.fields
@@ -123,8 +81,8 @@ func (rr *runReader) parseLine(b *batch, l *layout, line []byte) (template, erro
 		}
 	}
 	query := fields[l.query]
-	if n := len(b.stretches); n == 0 || !bytes.Equal(b.stretches[n-1].query, query) {
-		b.stretches = append(b.stretches, stretch{query, len(b.entries)})
+	if !b.isOf(query) {
+		b.begin(query)
 	}
 	addHit(&b.hitList, fields[l.doc], value)
 	if l.tag != absent {

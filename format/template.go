@@ -31,7 +31,7 @@ type lineScan struct {
 
 // parseAlike adds the hits from b.text[at:] that fit t, and returns the offset of
 // the first line that does not.
-func (b *batch) parseAlike(at int, t template) int {
+func (b *block) parseAlike(at int, t template) int {
 	s := lineScan{template: t, text: b.text, at: at, hitList: b.hitList, stretches: b.stretches}
 	clear(s.text[len(s.text):][:padding])
 	s.ids = slices.Grow(s.ids, len(s.text)-at+padding)

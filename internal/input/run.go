@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
@@ -51,18 +52,15 @@ func SummarizeRun(ctx context.Context, path string, o Options, visit func(query 
 
 // ReadRun reads a whole run into memory.
 func ReadRun(ctx context.Context, path string, o Options) (assay.Run, error) {
-	f, err := Open(path, o)
+	run := assay.Run{}
+	err := ScanRun(ctx, path, o, func(query string, r assay.Ranking) error {
+		run[query] = slices.Clone(r)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	fo, err := o.forFormat(f)
-	if err != nil {
-		return nil, err
-	}
-	run, summary, err := format.ReadRun(f.forFormat(ctx), fo)
-	o.warn(summary.Warnings...)
-	return run, err
+	return run, nil
 }
 
 // forFormat parses the options for reading f.

@@ -1,0 +1,126 @@
+package format
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/assay-eval/assay"
+)
+
+// A batch is some thousands of consecutive hits, the unit of work for one core.
+type batch struct {
+	hitList
+	stretches []stretch
+
+	// When streaming, the rankings of every stretch but the first and the last,
+	// which may go on in the batches around this one.
+	inner rankings
+
+	packs [pileCount][]byte // when gathering
+}
+
+// A stretch is adjacent hits of one query. It ends where the next begins.
+type stretch struct {
+	query []byte
+	from  int
+}
+
+func (b *batch) reset() {
+	b.hitList.reset()
+	b.inner.reset()
+	b.stretches = b.stretches[:0]
+}
+
+// isOf reports whether the last stretch is of query.
+func (b *batch) isOf(query []byte) bool {
+	return len(b.stretches) > 0 && bytes.Equal(b.stretches[len(b.stretches)-1].query, query)
+}
+
+// begin starts a stretch. It keeps query until the batch is reset.
+func (b *batch) begin(query []byte) {
+	b.stretches = append(b.stretches, stretch{query, len(b.entries)})
+}
+
+// bounds returns the indexes between which the entries of stretch i lie.
+func (b *batch) bounds(i int) (from, to int) {
+	if i+1 < len(b.stretches) {
+		return b.stretches[i].from, b.stretches[i+1].from
+	}
+	return b.stretches[i].from, len(b.entries)
+}
+
+// prepare does the work on a batch that needs no other. It changes only b.
+func (rr *runReader) prepare(b *batch) {
+	if rr.gather {
+		b.deal()
+		return
+	}
+	for i := 1; i < len(b.stretches)-1; i++ {
+		from, to := b.bounds(i)
+		b.inner.add(rr, &b.hitList, from, to)
+	}
+}
+
+// use takes prepared batches in the order of the input.
+func (rr *runReader) use(b *batch) error {
+	if rr.gather {
+		for i, pack := range b.packs {
+			if len(pack) > 0 {
+				rr.piles[i] = append(rr.piles[i], pack)
+			}
+		}
+		return nil
+	}
+	for i, s := range b.stretches {
+		if string(s.query) != rr.query {
+			if err := rr.visitCurrent(); err != nil {
+				return err
+			}
+			if rr.query = string(s.query); rr.seen[rr.query] {
+				return ErrInterleaved
+			}
+			rr.seen[rr.query] = true
+		}
+		if i == 0 || i == len(b.stretches)-1 {
+			from, to := b.bounds(i)
+			rr.hits.addRange(&b.hitList, from, to)
+			continue
+		}
+		if err := rr.emit(rr.query, b.inner.at(i-1), b.inner.tallies[i-1]); err != nil {
+			return err
+		}
+		rr.query = ""
+	}
+	return nil
+}
+
+// visitCurrent ranks and visits the query that was at the end of a batch.
+func (rr *runReader) visitCurrent() error {
+	if rr.query == "" {
+		return nil
+	}
+	rr.ranked.reset()
+	rr.ranked.add(rr, &rr.hits, 0, len(rr.hits.entries))
+	rr.hits.reset()
+	return rr.emit(rr.query, rr.ranked.at(0), rr.ranked.tallies[0])
+}
+
+// rankings holds what one goroutine has ranked, until another visits it.
+type rankings struct {
+	ranker  ranker
+	hits    assay.Ranking // end to end
+	ends    []int
+	tallies []tally
+}
+
+func (rs *rankings) reset() {
+	rs.hits, rs.ends, rs.tallies = rs.hits[:0], append(rs.ends[:0], 0), rs.tallies[:0]
+}
+
+func (rs *rankings) add(rr *runReader, h *hitList, from, to int) {
+	var t tally
+	rs.hits, t = rs.ranker.rank(rs.hits, h, from, to, rr.by, rr.DocID)
+	rs.ends, rs.tallies = append(rs.ends, len(rs.hits)), append(rs.tallies, t)
+}
+
+func (rs *rankings) at(i int) assay.Ranking { return slices.Clip(rs.hits[rs.ends[i]:rs.ends[i+1]]) }

@@ -1,0 +1,132 @@
+package format
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// A run whose lines come in any order is grouped by query in two steps, because
+// adding each hit to its own query's list would miss the cache every time. Hits are
+// first dealt onto a few piles by the hash of their query. Then each pile, which is
+// small and has few queries, is grouped by itself.
+//
+// A pile is a list of packs, one from each batch, in the order of the input. A pack
+// holds stretches end to end, in little-endian order:
+//
+//	size of the query (2 bytes), query, number of hits (4)
+//	and for each hit: size of the id (2), id, value (8)
+//
+// Sizes fit, since no id is longer than limit.ID.
+const (
+	pileCount       = 128
+	stretchOverhead = 2 + 4
+	hitOverhead     = 2 + 8
+)
+
+type pile [][]byte
+
+var le = binary.LittleEndian
+
+func pileOf(query []byte) int {
+	var hash uint64
+	for _, c := range query {
+		hash = 257*hash + uint64(c)
+	}
+	return int(hash * goldenRatio / (1 << 64 / pileCount))
+}
+
+// deal copies b's hits into a pack for each pile.
+func (b *batch) deal() {
+	var sizes [pileCount]int
+	total := 0
+	for i, s := range b.stretches {
+		from, to := b.bounds(i)
+		size := stretchOverhead + len(s.query) + (to-from)*hitOverhead + b.start(to) - b.start(from)
+		sizes[pileOf(s.query)] += size
+		total += size
+	}
+	room := make([]byte, total)
+	for i, size := range sizes {
+		b.packs[i], room = room[:0:size], room[size:]
+	}
+	for i, s := range b.stretches {
+		from, to := b.bounds(i)
+		pack := &b.packs[pileOf(s.query)]
+		p := le.AppendUint32(append(le.AppendUint16(*pack, uint16(len(s.query))), s.query...), uint32(to-from))
+		start := b.start(from)
+		for _, e := range b.entries[from:to] {
+			p = le.AppendUint64(append(le.AppendUint16(p, uint16(e.end-start)), b.ids[start:e.end]...), math.Float64bits(e.value))
+			start = e.end
+		}
+		*pack = (*pack)[:len(p)]
+	}
+}
+
+// A grouping is the hits of a pile by query. It keeps its storage for the next.
+type grouping struct {
+	queries []string // in the order of their first hits
+	lists   []hitList
+	index   map[string]int
+}
+
+func (g *grouping) group(p pile) {
+	g.queries, g.index = g.queries[:0], map[string]int{}
+	for _, pack := range p {
+		for len(pack) > 0 {
+			size := 2 + int(le.Uint16(pack))
+			list, hits := g.listOf(pack[2:size]), le.Uint32(pack[size:])
+			for pack = pack[size+4:]; hits > 0; hits-- {
+				size = 2 + int(le.Uint16(pack))
+				addHit(list, pack[2:size], math.Float64frombits(le.Uint64(pack[size:])))
+				pack = pack[size+8:]
+			}
+		}
+	}
+}
+
+func (g *grouping) listOf(query []byte) *hitList {
+	i, ok := g.index[string(query)]
+	if !ok {
+		i = len(g.queries)
+		g.queries = append(g.queries, string(query))
+		g.index[g.queries[i]] = i
+		if i == len(g.lists) {
+			g.lists = append(g.lists, hitList{})
+		}
+		g.lists[i].reset()
+	}
+	return &g.lists[i]
+}
+
+// visitPiles ranks the queries of every pile, on all cores, and visits them.
+func (rr *runReader) visitPiles() error {
+	type part struct {
+		pile pile
+		grouping
+		rankings rankings
+	}
+	next := 0
+	take := func(p *part) bool {
+		if next == pileCount {
+			return false
+		}
+		p.pile, rr.piles[next] = rr.piles[next], nil
+		next++
+		return true
+	}
+	rank := func(p *part) {
+		p.group(p.pile)
+		p.rankings.reset()
+		for i := range p.queries {
+			p.rankings.add(rr, &p.lists[i], 0, len(p.lists[i].entries))
+		}
+	}
+	return inOrder(take, rank, func(p *part) error {
+		for i, query := range p.queries {
+			if err := rr.emit(query, p.rankings.at(i), p.rankings.tallies[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
