@@ -37,13 +37,13 @@ func (br *blockReader) next(buf []byte) ([]byte, error) {
 		if cap(buf) < held+br.size+1+padding {
 			buf = slices.Grow(buf, br.size+1024)
 		}
-		n, err := io.ReadFull(br.src, buf[held:held+br.size])
+		n, err := br.fill(buf[held : held+br.size])
 		buf = buf[:held+n]
 		if first := bytes.IndexByte(buf[held:], '\n'); held+first > limit.Line || first < 0 && len(buf) > limit.Line {
 			err = errLongLine
 		}
 		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		case errors.Is(err, io.EOF):
 			br.err = io.EOF
 			if len(buf) == 0 || buf[len(buf)-1] != '\n' {
 				buf = append(buf, '\n')
@@ -59,4 +59,15 @@ func (br *blockReader) next(buf []byte) ([]byte, error) {
 			return buf[:end], nil
 		}
 	}
+}
+
+// fill is [io.ReadFull], except that it keeps the end of the text apart from the
+// [io.ErrUnexpectedEOF] of a truncated archive.
+func (br *blockReader) fill(buf []byte) (n int, err error) {
+	for n < len(buf) && err == nil {
+		var more int
+		more, err = br.src.Read(buf[n:])
+		n += more
+	}
+	return n, err
 }

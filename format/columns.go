@@ -61,6 +61,10 @@ var usualNames = map[role][]string{
 const listNames = "docids documentids corpusids ids docs documents hits results ranking retrieved retrievedids retrieveddocs " +
 	"ratings judgments judgements relevantdocs relevantids relevantdocids relevantdocuments expectedids positives"
 
+func isListName(name string) bool {
+	return slices.Contains(strings.Fields(listNames), record.Key(name))
+}
+
 // none is the column that --columns gives for a role that no column has.
 const none = "none"
 
@@ -200,6 +204,7 @@ type shape struct {
 	rank       int   // beside a score, which it does not override
 	tag        int   // the name of the run
 	judges     []int // when each judge has a column of grades, in place of value
+	docLists   bool  // the column of documents has a name in the plural
 	warning    string
 }
 
@@ -258,6 +263,7 @@ func shapeOfHeader(header []string, want kind, spec columnSpec) (shape, error) {
 	if s.doc == absent || s.doc == s.query {
 		f.missing(roleDoc)
 	}
+	s.docLists = s.doc != absent && isListName(header[s.doc])
 	if want == aRun {
 		s = f.order(s)
 	} else {

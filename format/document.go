@@ -82,7 +82,7 @@ type outline struct {
 
 // isRecord reports whether the object is one query's, and so a row of a table.
 func (o outline) isRecord(spec columnSpec) bool {
-	listsDocs := slices.Contains(strings.Fields(listNames), o.content) && o.isList
+	listsDocs := isListName(o.content) && o.isList
 	return spec.find(o.scalarKeys, roleQuery) != nil || listsDocs && slices.Contains(o.scalarKeys, "id")
 }
 
@@ -172,7 +172,7 @@ func (w *walker) queries() error {
 // addCollection adds the documents that one cell of a table holds. A list in
 // base.value has a value for each.
 func (s *source) addCollection(base row, docs record.Cell, add func(row) error) error {
-	if base.value.Type == record.List || docs.Numbers != nil {
+	if base.value.IsList() || docs.Numbers != nil {
 		ids, values := docs.Items(), base.value.Items()
 		if base.valueRole != "" && len(ids) != len(values) {
 			return s.errorf(base.line, "there are %d documents and %d values; give one %s for each", len(ids), len(values), base.valueRole)
@@ -279,7 +279,7 @@ func (w *walker) listed(r row, add func(row) error) error {
 	if err != nil {
 		return err
 	}
-	if len(cells) == 0 || cells[0].Blank() {
+	if len(cells) == 0 || cells[0].Text == "" {
 		return w.blankID(r.line, roleDoc)
 	}
 	if r.doc = jsonID(cells[0]); len(cells) == 2 {

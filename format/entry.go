@@ -91,7 +91,7 @@ func (w *walker) readObject(base row) (*object, error) {
 // isList reports whether key is a name for documents or ratings in the plural.
 func (w *walker) isList(key string) bool {
 	key = record.Key(key)
-	return slices.Contains(strings.Fields(listNames), key) ||
+	return isListName(key) ||
 		slices.ContainsFunc(w.spec[roleDoc], func(name string) bool { return record.Key(name) == key })
 }
 

@@ -191,11 +191,14 @@ func (l headLine) isTREC() bool {
 
 // isHeader reports whether cells name a query and a document, and hold no number.
 func isHeader(cells []string, spec columnSpec) bool {
+	if slices.ContainsFunc(cells, isNumber) {
+		return false
+	}
 	byName := columnSpec{}
 	for r, columns := range spec {
 		byName[r] = slices.DeleteFunc(slices.Clone(columns), isNumber)
 	}
-	return !slices.ContainsFunc(cells, isNumber) && byName.find(cells, roleQuery) != nil && byName.find(cells, roleDoc) != nil
+	return byName.find(cells, roleQuery) != nil && byName.find(cells, roleDoc) != nil
 }
 
 func most(lines []headLine, test func(headLine) bool) bool {
@@ -208,17 +211,21 @@ func most(lines []headLine, test func(headLine) bool) bool {
 	return 2*passed > len(lines)
 }
 
-// headerDepth is how many lines may come above a header.
-const headerDepth = 20
+// mayBeHeaders returns the first lines, up to one that looks like TREC's.
+func mayBeHeaders(lines []headLine) []headLine {
+	const depth = 20
+	lines = lines[:min(len(lines), depth)]
+	if i := slices.IndexFunc(lines, headLine.isTREC); i >= 0 {
+		return lines[:i+1]
+	}
+	return lines
+}
 
 // isTable reports whether lines are a job for package record: they have a
 // header or commas between their cells, where TREC has white space.
 func isTable(lines []headLine, spec columnSpec, scale Scale) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("\t,;|", r) }
-	for _, l := range lines[:min(len(lines), headerDepth)] {
-		if l.isTREC() {
-			break
-		}
+	for _, l := range mayBeHeaders(lines) {
 		if isHeader(strings.FieldsFunc(l.text, isSeparator), spec) {
 			return true
 		}
@@ -236,10 +243,7 @@ func isTable(lines []headLine, spec columnSpec, scale Scale) bool {
 
 // layoutOf finds the layout of lines that are not a table.
 func layoutOf(lines []headLine, want kind, spec columnSpec, o Options) (*layout, error) {
-	for _, h := range lines[:min(len(lines), headerDepth)] {
-		if h.isTREC() {
-			break
-		}
+	for _, h := range mayBeHeaders(lines) {
 		if isHeader(h.words, spec) && most(lines, func(l headLine) bool { return len(l.words) == len(h.words) }) {
 			s, err := shapeOfHeader(h.words, want, spec)
 			s.name = "columns with a header"

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/record"
@@ -85,7 +86,7 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 		spec = spec.withIDAsQuery(header)
 	}
 	sh, err := shapeOfHeader(header, s.want, spec)
-	if err != nil || sh.valueRole != "" || isCollection(ahead[0].Cell(sh.doc)) || s.spec.omits(roleGrade) && s.want == judgments {
+	if err != nil || sh.valueRole != "" || sh.docLists || isCollection(ahead[0].Cell(sh.doc)) || s.spec.omits(roleGrade) && s.want == judgments {
 		return sh, s.locate(0, err)
 	}
 	// Every column but the two ids may be the value, under a name not known here.
@@ -120,7 +121,10 @@ func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(r
 		return s.errorf(r.Line, "the query is %s, where an id or text is needed; name another column with --columns query=NAME", prose.Clip(query.Text, 40))
 	}
 	base := row{line: r.Line, query: s.idOf(query), judge: r.Cell(sh.judge).ID(), value: r.Cell(sh.value), valueRole: sh.valueRole}
-	if isCollection(doc) {
+	if sh.docLists && doc.Type == record.Text && !doc.IsList() && strings.ContainsAny(doc.Text, ",;|\n") {
+		return s.errorf(r.Line, `%s could be one id or several; write a JSON list such as ["a", "b"], or rename the column doc_id`, quote(doc.Text))
+	}
+	if isCollection(doc) || sh.docLists && doc.IsList() {
 		return s.addCollection(base, doc, add)
 	}
 	base.doc, base.isFirst = s.idOf(doc), isFirstRank(r.Cell(sh.rank).Text)
