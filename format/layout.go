@@ -226,7 +226,7 @@ func mayBeHeaders(lines []headLine) []headLine {
 func isTable(lines []headLine, spec columnSpec, scale Scale) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune("\t,;|", r) }
 	for _, l := range mayBeHeaders(lines) {
-		if isHeader(strings.FieldsFunc(l.text, isSeparator), spec) {
+		if isHeader(strings.FieldsFunc(strings.TrimSpace(l.text), isSeparator), spec) {
 			return true
 		}
 	}
