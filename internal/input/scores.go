@@ -73,7 +73,9 @@ func (r *scoresReader) errorf(line int, format string, args ...any) error {
 
 func (r *scoresReader) add(row *record.Row) error {
 	if r.table.Format() == record.OneColumn {
-		row = splitAtSpaces(row)
+		if row = splitAtSpaces(row); len(row.Cells) > 2 && r.roles == "" {
+			return r.errorf(row.Line, "the line has %d words; give an id and a score, with a tab between them if the id has spaces", len(row.Cells))
+		}
 	}
 	isFirst := !r.started
 	if isFirst {
@@ -105,10 +107,6 @@ func splitAtSpaces(row *record.Row) *record.Row {
 	split := &record.Row{Line: row.Line}
 	for word := range strings.FieldsSeq(row.Cell(0).Text) {
 		split.Cells = append(split.Cells, record.Cell{Text: word, Type: record.Text})
-	}
-	if len(split.Cells) > 2 { // which no choice of two columns should hide
-		split.Cells[1].Text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(row.Cell(0).Text), split.Cells[0].Text))
-		split.Cells = split.Cells[:2]
 	}
 	return split
 }
