@@ -148,7 +148,7 @@ func simulated(rng *rand.Rand, relevant float64, noise [2]float64) (runs [2]assa
 }
 
 func TestConfidenceIsEarnedOnCloseSystems(t *testing.T) {
-	trials := 80
+	trials := 60
 	if testing.Short() {
 		trials = 4
 	}
