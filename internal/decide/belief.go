@@ -31,7 +31,7 @@ const (
 // A belief is what the labels so far say about the documents without one.
 type belief struct {
 	gains  []float64 // every gain that is possible, lowest first
-	labels int       // in the pool
+	labels int       // that it learned from
 
 	// levels maps a world's lot to an index of gains, each as often as it is likely.
 	levels [worlds]int
@@ -42,18 +42,17 @@ type belief struct {
 }
 
 func newBelief(queries []*query, r rule, scale []float64) belief {
-	counts := map[float64]float64{0: 0} // of each gain in the pool; 0 for one that is only possible
+	counts := map[float64]float64{0: 0} // of each gain in the sample; 0 for one that is only possible
 	var labels, sums [strata]float64
 	for _, q := range queries {
 		for _, gain := range q.gains {
 			counts[gain] += 0
 		}
-		for _, doc := range q.docs {
-			if gain, judged := q.gains[doc.id]; judged {
-				counts[gain]++
-				labels[doc.stratum()]++
-				sums[doc.stratum()] += gain
-			}
+		for _, doc := range q.fairSample() {
+			gain := q.gains[doc.id]
+			counts[gain]++
+			labels[doc.stratum()]++
+			sums[doc.stratum()] += gain
 		}
 	}
 	if len(scale) == 0 {
@@ -77,6 +76,26 @@ func newBelief(queries []*query, r rule, scale []float64) belief {
 		b.doubt[s] = variance / (labels[s] + stratumLabels)
 	}
 	return b
+}
+
+// fairSample returns the judged documents whose grades can speak for the others.
+//
+// Many judgments list only relevant documents, and to learn from those would be
+// to expect every document to be relevant. A document that was judged ahead of
+// its turn, while one of its stratum with more lean was not, may have been
+// picked for its grade, and so waits until that one is judged too.
+func (q *query) fairSample() []*document {
+	var sample []*document
+	var skipped [strata]bool
+	for _, i := range q.byLean {
+		doc := &q.docs[i]
+		if _, judged := q.gains[doc.id]; !judged {
+			skipped[doc.stratum()] = true
+		} else if !skipped[doc.stratum()] {
+			sample = append(sample, doc)
+		}
+	}
+	return sample
 }
 
 // deal shares the lots among the gains, and returns their mean and variance.

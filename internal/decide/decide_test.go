@@ -148,25 +148,50 @@ func simulated(rng *rand.Rand, relevant float64, noise [2]float64) (runs [2]assa
 }
 
 func TestConfidenceIsEarnedOnCloseSystems(t *testing.T) {
-	trials := 60
 	if testing.Short() {
-		trials = 4
+		t.Skip("replays 240 decisions")
 	}
 	for _, name := range []string{"nDCG@5", "DCG@5", "P@5", "RR@5"} {
 		rng, m := rand.New(rand.NewPCG(5, 6)), mustParse(t, name)
-		right, stated := 0.0, 0.0
-		for trial := range trials {
+		var all replays
+		for trial := range 60 {
 			runs, full := simulated(rng, []float64{0.1, 0.4}[trial%2], [2]float64{1.5 + 2*rng.Float64(), 1.5 + 2*rng.Float64()})
 			d := mustNew(t, runs[0], runs[1], m, nil, Options{})
 			d.Replay(full)
-			stated += d.State().Confidence
-			if d.State().Winner == winnerOf(trueDelta(t, runs[0], runs[1], m, full, measure.Options{})) {
-				right++
-			}
+			all.add(d.State(), trueDelta(t, runs[0], runs[1], m, full, measure.Options{}))
 		}
-		t.Logf("%s: right %v times of %d, and stated %.1f", name, right, trials, stated)
-		if right < stated-2.5*math.Sqrt(float64(trials)*0.95*0.05) {
-			t.Errorf("%s is overconfident", name)
+		t.Log(name, all.right, all.stated)
+		if all.isOverconfident() {
+			t.Errorf("%s: right %v times of %v, and stated %.1f", name, all.right, all.n, all.stated)
+		}
+	}
+}
+
+func TestAListOfRightAnswersIsNoSampleOfGrades(t *testing.T) {
+	if testing.Short() {
+		t.Skip("replays 300 decisions")
+	}
+	for _, name := range []string{"nDCG@5", "RR@5", "P@5"} {
+		rng, m := rand.New(rand.NewPCG(5, 6)), mustParse(t, name)
+		var all replays
+		for range 100 {
+			runs, full := simulated(rng, 0.1, [2]float64{1 + rng.Float64(), 1 + rng.Float64()})
+			answers := assay.Judgments{}
+			for query, grades := range full {
+				for doc, grade := range grades {
+					if grade > 0 {
+						grades[doc] = 1
+						answers.Set(query, doc, 1)
+					}
+				}
+			}
+			d := mustNew(t, runs[0], runs[1], m, answers, Options{})
+			d.Replay(full)
+			all.add(d.State(), trueDelta(t, runs[0], runs[1], m, full, measure.Options{}))
+		}
+		t.Log(name, all.right, all.stated)
+		if all.isOverconfident() {
+			t.Errorf("%s: right %v times of %v, and stated %.1f", name, all.right, all.n, all.stated)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func TestDL19(t *testing.T) {
 	if significant.right < 0.98*significant.n || significant.median() > 0.1 {
 		t.Error("significant pairs: want 98% right, from a median of at most 10% of the pool")
 	}
-	if standardError := math.Sqrt(all.stated * (1 - all.stated/all.n)); all.right < all.stated-2*standardError {
+	if all.isOverconfident() {
 		t.Error("all pairs: right less often than stated")
 	}
 }
@@ -88,6 +88,11 @@ func (r *replays) add(s State, delta float64) {
 	if s.Winner == winnerOf(delta) {
 		r.right++
 	}
+}
+
+// isOverconfident allows two standard errors at the default confidence.
+func (r *replays) isOverconfident() bool {
+	return r.right < r.stated-2*math.Sqrt(r.n*DefaultConfidence*(1-DefaultConfidence))
 }
 
 func (r *replays) median() float64 {

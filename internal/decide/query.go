@@ -3,6 +3,7 @@ package decide
 import (
 	"cmp"
 	"hash/fnv"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -18,10 +19,11 @@ const (
 
 // A query is one query's part of the pool.
 type query struct {
-	id    string
-	docs  []document         // in byte order of their ids
-	ranks [2][]int           // the baseline's top k and the run's, as indexes of docs
-	gains map[string]float64 // of every judged document, in the pool or not
+	id     string
+	docs   []document         // in byte order of their ids
+	ranks  [2][]int           // the baseline's top k and the run's, as indexes of docs
+	byLean []int              // indexes of docs, by the size of their lean, largest first
+	gains  map[string]float64 // of every judged document, in the pool or not
 
 	judged   int     // documents of the pool
 	heaviest float64 // the largest weight among docs
@@ -88,7 +90,9 @@ func newQuery(id string, baseline, run []string, r rule, seed uint64) *query {
 		for w, lot := range rng.Perm(worlds) {
 			d.lots[w] = uint8(lot)
 		}
+		q.byLean = append(q.byLean, i)
 	}
+	slices.SortStableFunc(q.byLean, func(i, j int) int { return cmp.Compare(math.Abs(q.docs[j].lean), math.Abs(q.docs[i].lean)) })
 	return q
 }
 
