@@ -8,7 +8,7 @@ type Backend interface {
 	// to read. It is never empty.
 	Devices() []string
 
-	// Scan calls job.Settle once for each pair of job.Blocks, but may leave out
+	// Scan settles each pair of job.Blocks once, but may leave out
 	// a pair that it can show matters to neither row. A pair does not matter to
 	// a row when a lower bound of its distance (see [Terms]) is
 	//
@@ -84,15 +84,39 @@ func (j *Job) Advance(pairs int) {
 // Settle computes the distance of a pair and records it where it matters. It
 // takes about as long as reading both rows from memory.
 func (j *Job) Settle(a, b int) {
-	s := j.space
-	if s.atLeast(j.A.set, a, j.B.set, b)*s.unit >= float64(j.limit(a, b)) {
-		return
+	if lower, upper := j.space.rough(j.A.set, a, j.B.set, b); !j.decide(a, b, lower, upper) {
+		j.record(a, b)
 	}
-	j.record(a, b)
 }
 
-// limit returns the bound at and beyond which a pair matters to neither row.
-func (j *Job) limit(a, b int) float32 { return max(j.A.Limit(a), j.B.Limit(b)) }
+// SettleBetween may stand in for Settle when there are bounds on the distance, in
+// the filters' units. It reads no row if they decide the pair. That matters when
+// one set is tighter than the other, whose balls then hold most of it.
+func (j *Job) SettleBetween(a, b int, lower, upper float64) {
+	if !j.decide(a, b, lower, upper) {
+		j.Settle(a, b)
+	}
+}
+
+// decide deals with a pair, and reports that it has, if bounds on its distance
+// show that it is among neither row's nearest, and which of their balls hold it.
+func (j *Job) decide(a, b int, lower, upper float64) bool {
+	if lower < float64(j.A.nearestLimit(a)) || lower < float64(j.B.nearestLimit(b)) {
+		return false
+	}
+	inA, sureA := j.A.holds(a, lower, upper)
+	inB, sureB := j.B.holds(b, lower, upper)
+	if !sureA || !sureB {
+		return false
+	}
+	if inA {
+		j.A.count(a, j.B, b)
+	}
+	if inB {
+		j.B.count(b, j.A, a)
+	}
+	return true
+}
 
 func (j *Job) record(a, b int) {
 	distance := j.space.Distance(j.A.set, a, j.B.set, b)

@@ -34,13 +34,13 @@ func (c CPU) choose(ctx context.Context, job *Job) (filter, error) {
 	for _, f := range slices.Backward(s.filters) { // the cheapest first
 		// Costs are in float32 multiplications of a filter kernel. A byte code's
 		// word takes about as long as one, and settling waits on memory.
-		const perPair, perSettledColumn, perSettled = 8, 6, 600
+		const perPair, perSettledColumn, perSettled = 8, 8, 600
 		words, _ := f.layout()
 		cost := float64(words + perPair)
 		if cost >= least {
 			continue
 		}
-		share, err := t.survivors(ctx, f)
+		share, err := t.undecided(ctx, f)
 		if err != nil {
 			return nil, err
 		}
@@ -51,40 +51,39 @@ func (c CPU) choose(ctx context.Context, job *Job) (filter, error) {
 	return best, nil
 }
 
-// A trial is a sample of a job's pairs, on which to see how much a filter rules out.
+// A trial is a sample of a job's pairs, on which to see how much a filter decides.
 type trial struct {
-	space  *Space
-	a, b   *Set
-	limits []float32 // for each row of a
+	job          *Job
+	rowsA, rowsB []int32
+	a, b         *Set      // those rows
+	limits       []float32 // for each row of a, as if it had no ball
 }
 
 func newTrial(job *Job) *trial {
 	const rowsA, rowsB = 4 * kernel.Rows, 512
-	s := job.space
 	block := slices.MaxFunc(job.Blocks, func(x, y Block) int { return len(x.B) - len(y.B) })
-	t := &trial{
-		space: s,
-		a:     job.A.set.Subset(pick(block.A, spread(len(block.A), rowsA))),
-		b:     job.B.set.Subset(pick(block.B, spread(len(block.B), rowsB))),
-	}
+	t := &trial{job: job, rowsA: pick(block.A, spread(len(block.A), rowsA)), rowsB: pick(block.B, spread(len(block.B), rowsB))}
+	t.a, t.b = job.A.set.Subset(t.rowsA), job.B.set.Subset(t.rowsB)
+
 	// While a scan runs, a row's limit is on average a few times as far down its
 	// list of neighbours as it will end.
-	rank := min(t.b.Len(), 1+4*max(1, job.A.K)*t.b.Len()*job.A.Len()/job.Pairs())
+	rank := 1 + 4*job.A.K*t.b.Len()*job.A.Len()/job.Pairs()
 	for i := range t.a.Len() {
 		var distances []float64
 		for j := range t.b.Len() {
-			if !job.Symmetric() || t.a.rows[i] != t.b.rows[j] {
-				distances = append(distances, s.atLeast(t.a, i, t.b, j))
+			if !job.Symmetric() || t.rowsA[i] != t.rowsB[j] {
+				_, upper := job.space.rough(t.a, i, t.b, j)
+				distances = append(distances, upper)
 			}
 		}
 		slices.Sort(distances)
-		t.limits = append(t.limits, above(distances[min(rank, len(distances))-1]*s.unit))
+		t.limits = append(t.limits, above(distances[min(rank, len(distances))-1]))
 	}
 	return t
 }
 
-// survivors returns the share of the pairs that f does not rule out.
-func (t *trial) survivors(ctx context.Context, f filter) (float64, error) {
+// undecided returns the share of the pairs that f would leave to be settled.
+func (t *trial) undecided(ctx context.Context, f filter) (float64, error) {
 	a, err := sketchOf(ctx, f, t.a)
 	if err != nil {
 		return 0, err
@@ -93,13 +92,20 @@ func (t *trial) survivors(ctx context.Context, f filter) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	p, rows, survivors := newPanels(t.space.kernels, f, t.b.Len()), sequence(t.a.Len()), 0
+	p, undecided := newPanels(t.job.space.kernels, f, t.b.Len()), 0
 	p.pack(b, sequence(t.b.Len()))
-	for rows := range slices.Chunk(rows, kernel.Rows) {
-		p.filter(a, rows, 0, func(i int) float32 { return t.limits[i] })
-		for i := range rows {
-			survivors += len(p.survivors(i, 0))
+	for rows := range slices.Chunk(sequence(t.a.Len()), kernel.Rows) {
+		p.filter(a, rows, 0, func(int) float32 { return infinity })
+		for at, i := range rows {
+			for j, bound := range p.bounds(at) {
+				lower, upper := between(bound, a.gaps[i], b.gaps[j])
+				_, sureA := t.job.A.holds(int(t.rowsA[i]), lower, upper)
+				_, sureB := t.job.B.holds(int(t.rowsB[j]), lower, upper)
+				if bound < t.limits[i] || !sureA || !sureB {
+					undecided++
+				}
+			}
 		}
 	}
-	return float64(survivors) / float64(t.a.Len()*t.b.Len()), nil
+	return float64(undecided) / float64(t.a.Len()*t.b.Len()), nil
 }

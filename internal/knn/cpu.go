@@ -3,7 +3,6 @@ package knn
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/knn/kernel"
@@ -121,7 +120,7 @@ func (s *scanner) scan(ctx context.Context, t task) {
 // goes, so it tests each bound again.
 func (s *scanner) settle(a int, columns []int32, bounds []float32) {
 	job, p := s.job, s.panels
-	if k := job.A.K; k > 0 && len(columns) > 2*k && math.IsInf(float64(job.A.Limit(a)), 1) {
+	if k := job.A.K; k > 0 && len(columns) > 2*k && job.A.nearestLimit(a) == infinity {
 		// Taking the likeliest first gives the row a tight limit at once.
 		s.least = slices.Grow(s.least[:0], k)[:0:k]
 		for _, j := range columns {
@@ -129,14 +128,15 @@ func (s *scanner) settle(a int, columns []int32, bounds []float32) {
 		}
 		for _, n := range s.least {
 			job.record(a, int(p.rows[n.Row]))
-			bounds[n.Row] = float32(math.Inf(1))
+			bounds[n.Row] = infinity
 		}
 	}
 	limit := job.A.Limit(a)
 	for _, j := range columns {
 		if bounds[j] < limit || bounds[j] < p.limits[j] {
 			b := int(p.rows[j])
-			job.Settle(a, b)
+			lower, upper := between(bounds[j], s.a.gaps[a], s.b.gaps[b])
+			job.SettleBetween(a, b, lower, upper)
 			limit, p.limits[j] = job.A.Limit(a), job.B.Limit(b)
 		}
 	}

@@ -20,10 +20,10 @@ const epsilon = 0x1p-24
 // gamma returns γ(n), or a number too large to rule anything out where the
 // formula does not hold.
 func gamma(n int) float64 {
-	if x := float64(n) * epsilon; x < 0.5 {
+	if x := float64(n) * epsilon; x < 0.25 {
 		return x / (1 - x)
 	}
-	return 0x1p20
+	return 0x1p60
 }
 
 // Distance returns the distance between row i of a and row j of b, in float64.
@@ -46,29 +46,29 @@ func lengths(a *Set, i int, b *Set, j int) float64 {
 	return math.Sqrt(max(a.SquaredLength(i), leastSquaredLength) * max(b.SquaredLength(j), leastSquaredLength))
 }
 
-// atLeast returns a lower bound of Distance from float32 arithmetic, which is
-// three times as fast.
+// rough returns bounds on Distance, in the filters' units, from float32
+// arithmetic, which is three times as fast.
 //
 // Each term of a squared distance has two more roundings than a product, from
 // the subtraction, and no term is negative, so the sum is off by γ(d+2) of
-// itself at most. An inner product is off by γ(d)·Σ|xᵢyᵢ| ≤ γ(d)·|x||y|. One more
-// ε covers the float64 errors here and in Distance. A product that underflows is
+// itself at most. An inner product is off by γ(d)·Σ|xᵢyᵢ| ≤ γ(d)·|x||y|. Two more
+// ε cover the float64 errors here and in Distance. A product that underflows is
 // off by less than 2⁻¹⁴⁹, and a sum that overflows proves nothing.
-func (s *Space) atLeast(a *Set, i int, b *Set, j int) float64 {
+func (s *Space) rough(a *Set, i int, b *Set, j int) (lower, upper float64) {
 	x, y := a.Row(i), b.Row(j)
-	relative, underflow := gamma(len(x)+4), float64(len(x))*0x1p-140
-	var bound float64
-	if s.metric == L2 {
-		bound = s.kernels.RoughSquaredL2(x, y)*(1-relative) - underflow
+	var distance, err float64
+	if underflow := float64(len(x)) * 0x1p-140; s.metric == L2 {
+		distance = s.kernels.RoughSquaredL2(x, y)
+		err = 2*s.roughError*distance + underflow // twice, being relative to the rough sum
 	} else {
 		l := lengths(a, i, b, j)
-		bound = -s.kernels.RoughDot(x, y) - relative*l - underflow
+		distance, err = -s.kernels.RoughDot(x, y), s.roughError*l+underflow
 		if s.metric == Cosine {
-			bound = 1 + bound/l
+			distance, err = 1+distance/l, err/l
 		}
 	}
-	if notFinite(bound) {
-		return math.Inf(-1)
+	if notFinite(distance) {
+		return math.Inf(-1), math.Inf(1)
 	}
-	return bound
+	return (distance - err) * s.unit, (distance + err) * s.unit
 }

@@ -2,10 +2,11 @@
 // decisions of brute force in float64, on any number of cores and any device.
 //
 // Every pair of rows meets up to three tests, each dearer and sharper than the
-// last. Only the third decides anything: the first two may only rule a pair out,
-// by proving that its distance is beyond what either row still cares about.
+// last. The first two give proven bounds, and dispose of a pair only when those
+// put it beyond the nearest neighbours of both its rows, and clearly inside or
+// outside each of their balls. Every close call goes on to the next test.
 //
-//  1. A filter bounds the distance from below by one inner product of short
+//  1. A filter bounds the distance by one inner product of short
 //     codes, many pairs at a time. This is all that a [Backend] does.
 //  2. The distance is computed from the rows in float32, with a bound on its error.
 //  3. The distance is computed in float64: see [Space.Distance].

@@ -27,37 +27,62 @@ type filter interface {
 
 	// encoder returns a function, for one goroutine, that fills in at most
 	// rangeRows rows of a sketch.
-	encoder() func(sk *sketch, set *Set, from, to int)
+	encoder() func(sk *sketch, from, to int)
 }
 
 // A sketch is a set as a filter sees it. A distance is at least the sum of the
-// two floors, less the product of the two codes and scales.
+// two floors, less the product of the two codes and scales, and at most that and
+// the two gaps.
 type sketch struct {
-	filter         filter
-	words          int
-	codes          []uint32
-	floors, scales []float32
+	filter               filter
+	set                  *Set
+	words                int
+	codes                []uint32
+	floors, gaps, scales []float32
 }
 
-func (sk *sketch) code(i int) []uint32 { return sk.codes[i*sk.words:][:sk.words] }
+func (sk *sketch) stored(i int) []uint32 { return sk.codes[i*sk.words:][:sk.words] }
+
+// code returns the code of row i. Float codes would take as much memory as the
+// set, and are quick to make, so they are made in buffer each time.
+func (sk *sketch) code(i int, buffer []uint32) []uint32 {
+	if f, ok := sk.filter.(floatFilter); ok {
+		f.kernels.Shift(kernel.Values(buffer), sk.set.Row(i), f.factor(sk.set, i), f.origin)
+		return buffer
+	}
+	return sk.stored(i)
+}
+
+// bound records the floor and gap of row i, given its share of the product's error.
+func (sk *sketch) bound(i int, t Terms, err float64) {
+	sk.floors[i] = t.Floor(err)
+	sk.gaps[i] = above(float64(t.Ceiling(err)) - float64(sk.floors[i]))
+}
+
+// between returns both bounds on a distance, from a kernel's lower bound and the
+// gaps of the two rows.
+func between(bound, gapA, gapB float32) (lower, upper float64) {
+	return float64(bound), float64(bound) + float64(gapA) + float64(gapB)
+}
 
 // sketchOf returns the sketch of a set under f.
 func sketchOf(ctx context.Context, f filter, set *Set) (*sketch, error) {
-	if set.sketch != nil && set.sketch.filter == f {
-		return set.sketch, nil
+	if sk := set.sketches[f.kind()]; sk != nil && sk.filter == f {
+		return sk, nil
 	}
-	set.sketch = nil // let it go before making the next
-	words, _ := f.layout()
 	n := set.Len()
-	sk := &sketch{f, words, make([]uint32, n*words), make([]float32, n), make([]float32, n)}
+	sk := &sketch{filter: f, set: set, floors: make([]float32, n), gaps: make([]float32, n), scales: make([]float32, n)}
+	if sk.words, _ = f.layout(); f.kind() != Floats {
+		sk.codes = make([]uint32, n*sk.words)
+	}
 	err := eachRange(ctx, n, func() func(from, to int) {
 		encode := f.encoder()
-		return func(from, to int) { encode(sk, set, from, to) }
+		return func(from, to int) { encode(sk, from, to) }
 	})
 	if err != nil {
 		return nil, err
 	}
-	set.sketch = sk
+	set.sketches[f.kind()] = sk
 	return sk, nil
 }
 
@@ -67,13 +92,12 @@ type floatFilter struct{ *Space }
 func (floatFilter) kind() Filter                 { return Floats }
 func (f floatFilter) layout() (words, steps int) { return len(f.origin), 0 }
 
-func (f floatFilter) encoder() func(*sketch, *Set, int, int) {
+func (f floatFilter) encoder() func(*sketch, int, int) {
 	u := make([]float32, len(f.origin))
-	return func(sk *sketch, set *Set, from, to int) {
+	return func(sk *sketch, from, to int) {
 		for i := from; i < to; i++ {
-			t := f.coordinates(u, set, i)
-			kernel.FloatCode(sk.code(i), u)
-			sk.floors[i] = t.Floor(gamma(len(u)) * t.SquaredLength / 2)
+			t := f.coordinates(u, sk.set, i)
+			sk.bound(i, t, gamma(len(u))*t.SquaredLength/2)
 		}
 	}
 }
@@ -126,13 +150,14 @@ func (f *byteFilter) rounder() func(code []uint32, set *Set, i int) (Terms, floa
 	}
 }
 
-func (f *byteFilter) encoder() func(*sketch, *Set, int, int) {
+func (f *byteFilter) encoder() func(*sketch, int, int) {
 	round := f.rounder()
-	return func(sk *sketch, set *Set, from, to int) {
+	return func(sk *sketch, from, to int) {
 		for i := from; i < to; i++ {
-			t, scale, residual := round(sk.code(i), set, i)
+			t, scale, residual := round(sk.stored(i), sk.set, i)
 			m := math.Sqrt(t.SquaredLength) + residual/2
-			sk.floors[i], sk.scales[i] = t.Floor((residual*residual/f.lambda+f.lambda*m*m)/2), scale
+			sk.bound(i, t, (residual*residual/f.lambda+f.lambda*m*m)/2)
+			sk.scales[i] = scale
 		}
 	}
 }

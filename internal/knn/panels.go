@@ -2,7 +2,6 @@ package knn
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 
 	"github.com/assay-eval/assay/internal/knn/kernel"
@@ -20,13 +19,14 @@ type panels struct {
 	lower                  []float32
 	mask                   []byte
 	found                  []int32
+	buffers                [kernel.Rows][]uint32 // for codes that are not stored
 }
 
 // newPanels returns room for the given number of rows.
 func newPanels(kernels *kernel.Set, f filter, rows int) *panels {
 	words, steps := f.layout()
 	stride := roundUp(rows, 64) // the mask is read 64 bits at a time
-	return &panels{
+	p := &panels{
 		kernels: kernels,
 		strip:   kernel.Strip{Words: words, Steps: steps, Stride: stride},
 		codes:   make([]uint32, roundUp(rows, kernel.Cols)*words),
@@ -36,14 +36,18 @@ func newPanels(kernels *kernel.Set, f filter, rows int) *panels {
 		lower:   make([]float32, kernel.Rows*stride),
 		mask:    make([]byte, kernel.Rows*stride/8),
 	}
+	for i := range p.buffers {
+		p.buffers[i] = make([]uint32, words)
+	}
+	return p
 }
 
 // pack takes in rows of a sketch, with limits of −Inf.
 func (p *panels) pack(sk *sketch, rows []int32) {
 	p.rows = rows
 	for j, row := range rows {
-		p.kernels.Pack(p.codes, j, sk.code(int(row)), p.strip.Steps > 0)
-		p.floors[j], p.scales[j], p.limits[j] = sk.floors[row], sk.scales[row], float32(math.Inf(-1))
+		p.kernels.Pack(p.codes, j, sk.code(int(row), p.buffers[0]), p.strip.Steps > 0)
+		p.floors[j], p.scales[j], p.limits[j] = sk.floors[row], sk.scales[row], -infinity
 	}
 }
 
@@ -53,7 +57,7 @@ func (p *panels) filter(sk *sketch, rows []int32, first int, limit func(row int)
 	s := &p.strip
 	for i := range kernel.Rows {
 		row := int(rows[min(i, len(rows)-1)])
-		s.A[i], s.FloorA[i], s.ScaleA[i], s.LimitA[i] = sk.code(row), sk.floors[row], sk.scales[row], limit(row)
+		s.A[i], s.FloorA[i], s.ScaleA[i], s.LimitA[i] = sk.code(row, p.buffers[i]), sk.floors[row], sk.scales[row], limit(row)
 	}
 	first -= first % kernel.Cols
 	s.B, s.FloorB, s.ScaleB, s.LimitB = p.codes[first*s.Words:], p.floors[first:], p.scales[first:], p.limits[first:]

@@ -22,7 +22,7 @@ func newMultiplier(kernels *kernel.Set, vectors [][]float32) *multiplier {
 		m.strip.A[i] = make([]uint32, width)
 	}
 	for j, v := range vectors {
-		kernel.FloatCode(m.strip.A[0], v)
+		copy(kernel.Values(m.strip.A[0]), v)
 		kernels.Pack(m.strip.B, j, m.strip.A[0], false)
 	}
 	return m
@@ -34,7 +34,7 @@ func (m *multiplier) each(n int, row func(i int) []float32, use func(i int, prod
 	for from := 0; from < n; from += kernel.Rows {
 		rows := min(kernel.Rows, n-from)
 		for i := range rows {
-			kernel.FloatCode(m.strip.A[i], row(from+i))
+			copy(kernel.Values(m.strip.A[i]), row(from+i))
 		}
 		m.kernels.Floats(&m.strip)
 		for i := range rows {

@@ -19,7 +19,7 @@ const components = 32
 //	½|Pu − Pv|² ≥ ½|p − q|² − |p − q|·δ(|u| + |v|) ≥ ½|p − q|² − 2δ(1 + δ)(|u|² + |v|²).
 //
 // So p may stand for u in the floor, at the cost of that last term and the error
-// of p·q. There is no ceiling, which the CPU does not need.
+// of p·q. There is no ceiling.
 type projectionFilter struct {
 	*Space
 	basis [][]float32
@@ -28,19 +28,20 @@ type projectionFilter struct {
 func (*projectionFilter) kind() Filter               { return Projection }
 func (*projectionFilter) layout() (words, steps int) { return components, 0 }
 
-func (f *projectionFilter) encoder() func(*sketch, *Set, int, int) {
+func (f *projectionFilter) encoder() func(*sketch, int, int) {
 	m, u := newMultiplier(f.kernels, f.basis), make([]float32, len(f.origin))
 	delta := math.Sqrt(components) * gamma(len(u))
 	var terms [rangeRows]Terms
-	return func(sk *sketch, set *Set, from, to int) {
+	return func(sk *sketch, from, to int) {
 		m.each(to-from, func(i int) []float32 {
-			terms[i] = f.coordinates(u, set, from+i)
+			terms[i] = f.coordinates(u, sk.set, from+i)
 			return u
 		}, func(i int, p []float32) {
-			kernel.FloatCode(sk.code(from+i), p)
+			copy(kernel.Values(sk.stored(from+i)), p)
 			t, squared := terms[i], f.kernels.Dot(p, p)
 			t.bias += (squared - t.SquaredLength) / 2
 			sk.floors[from+i] = t.Floor(2*delta*(1+delta)*t.SquaredLength + gamma(components)*squared/2)
+			sk.gaps[from+i] = infinity
 		})
 	}
 }

@@ -117,6 +117,10 @@ func (s *Side) ownRadii(ctx context.Context, k int) ([]float64, error) {
 func (s *Space) balls(set *Set, k int, radii []float64, strict bool) *Side {
 	side := s.side(set, k)
 	side.radii, side.strict = radii, strict
-	side.held, side.inside = make([]atomic.Int64, len(radii)), make([]atomic.Int64, set.Len())
+	side.held, side.inside = make([]atomic.Bool, len(radii)), make([]atomic.Int64, set.Len())
+	side.shells = make([]shell, len(radii))
+	for i, r := range radii {
+		side.shells[i] = shell{-above(-r * s.unit), above(r * s.unit)}
+	}
 	return side
 }

@@ -18,8 +18,8 @@ type Set struct {
 	norms []float64 // the squared length of each row of data
 	rows  []int32   // those in the set
 
-	copies []int32 // how many equal rows each stands for; nil means one
-	sketch *sketch // the last one made, which the next scan is likely to want
+	copies   []int32                 // how many equal rows each stands for; nil means one
+	sketches [Projection + 1]*sketch // by Filter: the last made, which the next scan is likely to want
 }
 
 // A NotFiniteError names the first value of a matrix that is NaN or infinite.

@@ -15,16 +15,20 @@ type Side struct {
 
 	space  *Space
 	set    *Set
-	limits []atomic.Uint32 // float32s
+	limits []atomic.Uint32 // float32s: see nearestLimit
 
 	locks   [256]sync.Mutex // row i has lock i%256
 	nearest [][]Neighbor    // heaps, the farthest first
 
 	radii  []float64      // nil when rows have no balls
+	shells []shell        // the same in the filters' units
 	strict bool           // a ball leaves out its boundary
-	held   []atomic.Int64 // for each row, the points in its ball
+	held   []atomic.Bool  // for each row, whether its ball holds a point
 	inside []atomic.Int64 // for each row, the balls that it is in
 }
+
+// A shell is two numbers that a radius lies strictly between.
+type shell struct{ inner, outer float32 }
 
 // A Neighbor is a row and its distance.
 type Neighbor struct {
@@ -53,7 +57,7 @@ func (s *Space) side(set *Set, k int) *Side {
 	all := make([]Neighbor, k*set.Len())
 	for i := range side.nearest {
 		side.nearest[i] = all[i*k : i*k : (i+1)*k]
-		side.limits[i].Store(math.Float32bits(float32(math.Inf(1))))
+		side.limits[i].Store(math.Float32bits(infinity))
 	}
 	return side
 }
@@ -68,9 +72,12 @@ func (s *Side) Coordinates(u []float32, i int) Terms { return s.space.coordinate
 // Limit returns a number, in the filters' units, that is above every distance
 // that still matters to row i. It is +Inf until K pairs of the row have been
 // settled, and then falls, but never below Radius.
-func (s *Side) Limit(i int) float32 {
+func (s *Side) Limit(i int) float32 { return max(s.nearestLimit(i), s.Radius(i)) }
+
+// nearestLimit is Limit for a row without a ball.
+func (s *Side) nearestLimit(i int) float32 {
 	if s.K == 0 {
-		return s.Radius(i)
+		return -infinity
 	}
 	return math.Float32frombits(s.limits[i].Load())
 }
@@ -79,21 +86,35 @@ func (s *Side) Limit(i int) float32 {
 // row i, or −Inf when rows have no radius.
 func (s *Side) Radius(i int) float32 {
 	if s.radii == nil {
-		return float32(math.Inf(-1))
+		return -infinity
 	}
-	return above(s.radii[i] * s.space.unit)
+	return s.shells[i].outer
+}
+
+// holds reports whether the ball of row i holds a point whose distance is between
+// two bounds, and whether they make that sure.
+func (s *Side) holds(i int, lower, upper float64) (holds, sure bool) {
+	if s.radii == nil {
+		return false, true
+	}
+	holds = upper <= float64(s.shells[i].inner)
+	return holds, holds || lower >= float64(s.shells[i].outer)
+}
+
+// count records that the ball of row i holds row j of the other side.
+func (s *Side) count(i int, other *Side, j int) {
+	if !s.held[i].Load() { // a store would take the line from the other cores
+		s.held[i].Store(true)
+	}
+	other.inside[j].Add(int64(s.set.weight(i)))
 }
 
 // offer tells row i its distance to row j of the other side.
 func (s *Side) offer(i int, other *Side, j int, distance float64) {
-	if distance*s.space.unit >= float64(s.Limit(i)) {
-		return
-	}
 	if s.radii != nil && Within(distance, s.radii[i], s.strict) {
-		s.held[i].Add(1)
-		other.inside[j].Add(int64(s.set.weight(i)))
+		s.count(i, other, j)
 	}
-	if s.K == 0 {
+	if distance*s.space.unit >= float64(s.nearestLimit(i)) {
 		return
 	}
 	lock := &s.locks[i%len(s.locks)]
@@ -102,7 +123,7 @@ func (s *Side) offer(i int, other *Side, j int, distance float64) {
 	heap := keepLeast(s.nearest[i], Neighbor{j, distance})
 	s.nearest[i] = heap
 	if len(heap) == s.K {
-		s.limits[i].Store(math.Float32bits(max(s.Radius(i), above(heap[0].Distance*s.space.unit))))
+		s.limits[i].Store(math.Float32bits(above(heap[0].Distance * s.space.unit)))
 	}
 }
 

@@ -39,6 +39,8 @@ type Space struct {
 	origin []float64 // g·c
 	unit   float64   // g²/w: a distance times this is in the filters' units
 
+	roughError float64 // γ(d+4): see rough
+
 	filters []filter // made on first use
 }
 
@@ -49,6 +51,7 @@ func NewSpace(ctx context.Context, m Metric, sets ...*Set) *Space {
 	if cpu, ok := s.backend.(CPU); ok && cpu.Kernels != nil {
 		s.kernels = cpu.Kernels
 	}
+	s.roughError = gamma(sets[0].cols + 4)
 	longest := 1.0
 	if m != Cosine {
 		longest = 0
@@ -121,7 +124,9 @@ func (t Terms) margin(err float64) float64 {
 }
 
 // above returns a float32 that is greater than x, or +Inf.
-func above(x float64) float32 { return math.Nextafter32(float32(x), float32(math.Inf(1))) }
+func above(x float64) float32 { return math.Nextafter32(float32(x), infinity) }
+
+var infinity = float32(math.Inf(1))
 
 // coordinates writes those of a row to u, and returns its terms.
 //

@@ -93,9 +93,9 @@ func (s *Survey) Sample(ctx context.Context, i int, rows []int32, others []Point
 		return nil, err
 	}
 	for _, nearest := range near.nearest {
-		all.held[nearest[0].Row].Add(1)
+		all.held[nearest[0].Row].Store(true)
 	}
-	matter := slices.DeleteFunc(sequence(other.Len()), func(j int32) bool { return all.held[j].Load() == 0 })
+	matter := slices.DeleteFunc(sequence(other.Len()), func(j int32) bool { return !all.held[j].Load() })
 	radii, err := s.radiiOf(ctx, other.Set, matter, s.k)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@
 // A word of a float code is one float32. A byte code is described at [Bytes].
 package kernel
 
-import "math"
+import "unsafe"
 
 // A Set is the kernels for one kind of processor.
 type Set struct {
@@ -126,10 +126,7 @@ func (s *Set) Pack(panels []uint32, j int, code []uint32, isBytes bool) {
 	}
 }
 
-// FloatCode writes the float code of u.
-func FloatCode(code []uint32, u []float32) {
-	code = code[:len(u)]
-	for i, v := range u {
-		code[i] = math.Float32bits(v)
-	}
+// Values returns the numbers of a float code, in the same memory.
+func Values(code []uint32) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(code))), len(code))
 }

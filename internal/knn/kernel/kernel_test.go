@@ -145,7 +145,7 @@ func TestFloats(t *testing.T) {
 		width := 1 + r.IntN(40)
 		checkFilter(t, s, r, 0, func() coded {
 			c := coded{make([]uint32, width), fill[float32](width, smallIntegers(r))}
-			FloatCode(c.code, c.values)
+			copy(Values(c.code), c.values)
 			return c
 		})
 	})

@@ -114,5 +114,12 @@ func Sets(t *rapid.T, maxRows int) (sets [2][][]float32) {
 		}
 		sets[i] = Rows(next, 1+r.IntN([]int{4, maxRows, maxRows, maxRows}[r.IntN(4)]))
 	}
+	if r.IntN(5) == 0 { // a tighter set lies in many of the other's balls
+		for _, x := range sets[r.IntN(2)] {
+			for j := range x {
+				x[j] *= 0.75
+			}
+		}
+	}
 	return sets
 }
