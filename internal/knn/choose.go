@@ -84,11 +84,7 @@ func newTrial(job *Job) *trial {
 
 // undecided returns the share of the pairs that f would leave to be settled.
 func (t *trial) undecided(ctx context.Context, f filter) (float64, error) {
-	a, err := sketchOf(ctx, f, t.a)
-	if err != nil {
-		return 0, err
-	}
-	b, err := sketchOf(ctx, f, t.b)
+	a, b, err := sketchesOf(ctx, f, t.a, t.b)
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package knn
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/knn/kernel"
@@ -28,11 +29,7 @@ func (c CPU) Scan(ctx context.Context, job *Job) error {
 	if err != nil {
 		return err
 	}
-	a, err := sketchOf(ctx, f, job.A.set)
-	if err != nil {
-		return err
-	}
-	b, err := sketchOf(ctx, f, job.B.set)
+	a, b, err := sketchesOf(ctx, f, job.A.set, job.B.set)
 	if err != nil {
 		return err
 	}
@@ -60,7 +57,7 @@ func plan(job *Job, skA, skB *sketch, batch int) (tasks []task) {
 	const longest = 1024 * kernel.Rows
 	var rest []task
 	for _, block := range job.Blocks {
-		block = Block{skA.byFloor(block.A), skB.byFloor(block.B)}
+		block = Block{skA.order(block.A), skB.order(block.B)}
 		for from := 0; from < len(block.B); from += batch {
 			a, b := block.A, block.B[from:min(from+batch, len(block.B))]
 			if job.Symmetric() {
@@ -75,12 +72,18 @@ func plan(job *Job, skA, skB *sketch, batch int) (tasks []task) {
 	return append(tasks, rest...)
 }
 
-// byFloor returns rows with the lowest floors first. In many dimensions the rows
-// nearest the centre are most rows' neighbours, so meeting them early brings
-// limits close to their final values early.
-func (sk *sketch) byFloor(rows []int32) []int32 {
+// order returns rows in an order that brings limits down early. In many
+// dimensions the rows nearest the centre, which have the lowest floors, are most
+// rows' neighbours, so they come first. But they come in shuffled tiers, because
+// in a sorted order each row might be nearer to some other than all before it.
+func (sk *sketch) order(rows []int32) []int32 {
 	rows = slices.Clone(rows)
 	slices.SortFunc(rows, func(i, j int32) int { return cmp.Compare(sk.floors[i], sk.floors[j]) })
+	r := rand.New(rand.NewPCG(0, 0))
+	for end := len(rows); end > 1; end /= 4 {
+		tier := rows[end/4 : end]
+		r.Shuffle(len(tier), func(i, j int) { tier[i], tier[j] = tier[j], tier[i] })
+	}
 	return rows
 }
 

@@ -8,7 +8,8 @@ import (
 )
 
 // maxNeighbors bounds how many neighbours are held at once, at 16 bytes each.
-const maxNeighbors = 1 << 22
+// Only tests change it.
+var maxNeighbors = 1 << 22
 
 // scanAll runs the job of all pairs.
 func (s *Space) scanAll(ctx context.Context, a, b *Side) error {

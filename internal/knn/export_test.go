@@ -1,0 +1,48 @@
+package knn
+
+import (
+	"context"
+	"testing"
+)
+
+// HoldAtMost lowers the number of neighbours held at once, for one test.
+func HoldAtMost(t *testing.T, neighbors int) {
+	old := maxNeighbors
+	maxNeighbors = neighbors
+	t.Cleanup(func() { maxNeighbors = old })
+}
+
+// Choose returns the filter that c would use for a job.
+func (c CPU) Choose(ctx context.Context, job *Job) (Filter, error) {
+	f, err := c.choose(ctx, job)
+	if err != nil {
+		return 0, err
+	}
+	return f.kind(), nil
+}
+
+// Bounds calls visit for each pair of a job with its distance, and with the bounds
+// on it from c's filter and then from float32, all in the filters' units.
+func (c CPU) Bounds(ctx context.Context, job *Job, visit func(lower, distance, upper float64)) error {
+	f, err := c.choose(ctx, job)
+	if err != nil {
+		return err
+	}
+	a, b, err := sketchesOf(ctx, f, job.A.set, job.B.set)
+	if err != nil {
+		return err
+	}
+	s, p := job.space, newPanels(c.Kernels, f, job.B.Len())
+	p.pack(b, sequence(job.B.Len()))
+	for i := range job.A.Len() {
+		p.filter(a, []int32{int32(i)}, 0, job.A.Limit)
+		for j, bound := range p.bounds(0) {
+			distance := s.Distance(a.set, i, b.set, j) * s.unit
+			lower, upper := between(bound, a.gaps[i], b.gaps[j])
+			visit(lower, distance, upper)
+			lower, upper = s.rough(a.set, i, b.set, j)
+			visit(lower, distance, upper)
+		}
+	}
+	return nil
+}
