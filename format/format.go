@@ -1,4 +1,4 @@
-// Package format reads and writes runs and judgments.
+// Package format reads and writes runs, judgments and queries.
 //
 // The readers go by content, not by file name: TREC's columns, MS MARCO's,
 // tables with a header (BEIR, CSV, JSON Lines), nested JSON, and the exports of

@@ -93,6 +93,13 @@ func TestGrades(t *testing.T) {
 	}
 }
 
+func TestQueriesThatDifferInSpaces(t *testing.T) {
+	_, summary, err := ReadJudgments(strings.NewReader("query,doc,grade\nred shoes,a,0\nred\u00a0shoes,b,1\n"), Options{})
+	if err != nil || len(summary.Warnings) != 1 || !strings.Contains(summary.Warnings[0], `"red shoes" and "red\u00a0shoes"`) {
+		t.Errorf("got %q, %v", summary.Warnings, err)
+	}
+}
+
 func TestJudgesAreKeptApartAndMerged(t *testing.T) {
 	want := &Qrels{
 		Grades: assay.Judgments{"q": {"a": 1, "b": 0, "c": 2}},
@@ -131,6 +138,7 @@ var refusedJudgments = []refusal{
 	{"query,doc,rating,label\nq,a,1,2\n", "", `both "rating" and "label" could be the grade`},
 	{"query,doc,rating,stars\nq,a,1,2\n", "grade=strs", `did you mean "stars"?`},
 	{"ask\tpage\tstars\nq\ta\t1\n", "", "--columns query=NAME"},
+	{"query-id\tscore\nq\t1\n", "", "--columns doc=NAME"},
 	{"query,doc,rating\nq,,1\n", "", "f:2: the document is blank"},
 	{"1 28 0 0.0\n1 35 0 0.0\n", "query=1,doc=2,grade=2", "two roles fall on one column"},
 }

@@ -38,6 +38,9 @@ func isNumber(s string) bool {
 
 func isZero(s string) bool { return isNumber(s) && strings.Trim(s, "0.,") == "" }
 
+// isFiller is true of what TREC files have in their second column.
+func isFiller(s string) bool { return isQ0(s) || isZero(s) }
+
 func isCount(s string) bool {
 	x, ok := parseNumber(s)
 	return ok && x >= 0 && x == math.Trunc(x)
@@ -60,7 +63,7 @@ func shapeOfSample(rows sample, want kind, spec columnSpec) (shape, error) {
 	query, doc := spec.position(roleQuery), spec.position(roleDoc)
 	isTREC := strings.HasPrefix(s.name, "TREC") && err == nil
 	switch {
-	case isTREC && rows.all(1, func(s string) bool { return isQ0(s) || s == "0" }) && (doc == 1 || given >= 0 && spec.position(valueRoles[given]) < 3):
+	case isTREC && rows.all(1, isFiller) && (doc == 1 || given >= 0 && spec.position(valueRoles[given]) < 3):
 		return s, nil
 	case given < 0 && !omitted && (isTREC || query == absent && doc == absent):
 		return s.withJudge(spec, want, width), err
@@ -113,7 +116,7 @@ func (rows sample) runShape() (shape, error) {
 			s.tag = 5
 		}
 		return s, nil
-	case width == 4 && (rows.all(1, isQ0) || rows.all(1, isZero)):
+	case width == 4 && rows.all(1, isFiller):
 		s.doc = 2
 		return s, errors.New("these four columns look like judgments, where a run has six (query, Q0, document, rank, score, name); " + swapped)
 	case width == 4 && rows.most(2, isCount) && rows.most(3, isNumber) && !rows.repeatsInQuery(2):
