@@ -29,11 +29,12 @@ func fit(values ...float64) axis {
 			low, high = min(low, v), max(high, v)
 		}
 	}
-	switch {
-	case low > high:
+	const tiny = 1e-9
+	if high-low < tiny { // one value or none
+		low, high = min(low, 0), max(high, 0)
+	}
+	if high-low < tiny {
 		low, high = 0, 1
-	case high-low < 1e-9:
-		low, high = low-0.05, high+0.05
 	}
 	const mostTicks = 5
 	step := math.Pow(10, math.Floor(math.Log10((high-low)/mostTicks)))
@@ -43,8 +44,8 @@ func fit(values ...float64) axis {
 			break
 		}
 	}
-	const slack = 1e-9 // a value on a tick needs no further one
-	return axis{math.Floor(low/step+slack) * step, math.Ceil(high/step-slack) * step, step}
+	// A value that is on a tick but for rounding needs no further one.
+	return axis{math.Floor(low/step+tiny) * step, math.Ceil(high/step-tiny) * step, step}
 }
 
 func (a axis) x(v float64) place { return place(100 * (v - a.low) / (a.high - a.low)) }

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
-	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 )
@@ -87,7 +87,7 @@ func histogram(set results.VectorSet, own, other string) *chart {
 func farthest(set results.VectorSet) []vectorRow {
 	name := func(id string, row int) string {
 		if id == "" {
-			return "row " + prose.Int(row)
+			return "row " + strconv.Itoa(row)
 		}
 		return id
 	}

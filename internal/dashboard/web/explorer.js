@@ -59,7 +59,7 @@ const select = (name) => find(`[name=${name}]`, HTMLSelectElement);
 /** @param {string} name */
 const chosen = (name) => select(name).selectedIndex;
 
-const pageSize = 20;
+const pageSize = 12;
 /** @type {Row[]} the queries that pass the filters, in order */
 let rows = [];
 let shown = pageSize;
@@ -299,7 +299,7 @@ const filters = find("#filters", HTMLFormElement);
 filters.addEventListener("input", filter);
 filters.addEventListener("submit", (event) => event.preventDefault());
 find("#more", HTMLElement).addEventListener("click", () => {
-  shown += 5 * pageSize;
+  shown += 100;
   list();
 });
 find("#previous", HTMLElement).addEventListener("click", () => go(-1));

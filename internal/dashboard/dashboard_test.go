@@ -1,0 +1,138 @@
+package dashboard
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/internal/search"
+	"github.com/assay-eval/assay/measure"
+)
+
+// synthetic returns results in which no two systems rank the same document, which
+// is the most that the page can have to hold.
+func synthetic(t testing.TB, queries, systems int) *results.Results {
+	random := rand.New(rand.NewPCG(1, 2))
+	scoring := results.Scoring{Judgments: assay.Judgments{}, Measures: measure.Defaults(false), Dashboard: true}
+	for q := range queries {
+		id := fmt.Sprint(q)
+		scoring.Queries = append(scoring.Queries, assay.Query{ID: id, Text: "a query of the usual length, number " + id})
+		scoring.Judgments.Set(id, "right-"+id, 1)
+	}
+	scorer, err := results.NewScorer(scoring)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var runs []results.Run
+	for s := range systems {
+		run := assay.Run{}
+		for _, q := range scoring.Queries {
+			docs := make([]string, results.TopDepth)
+			for i := range docs {
+				docs[i] = fmt.Sprint(random.Int32())
+			}
+			docs[random.IntN(len(docs))] = "right-" + q.ID
+			run[q.ID] = assay.Listed(docs...)
+		}
+		scored, _, err := scorer.Score(fmt.Sprint("system", s), results.InMemory(run))
+		if err != nil {
+			t.Fatal(err)
+		}
+		runs = append(runs, scored)
+	}
+	r := scorer.Results(runs...)
+	if _, _, err := r.Compare(results.Comparing{}); err != nil {
+		t.Fatal(err)
+	}
+	texts := map[string]search.Text{}
+	for _, id := range r.DocumentsToShow() {
+		texts[id] = search.Text{Title: strings.Repeat("title ", 30), Body: strings.Repeat("a <body> ", 50)}
+	}
+	r.SetDocuments(texts)
+	return r
+}
+
+func render(t testing.TB, r *results.Results) string {
+	t.Helper()
+	var page strings.Builder
+	if err := Write(&page, r); err != nil {
+		t.Fatal(err)
+	}
+	return page.String()
+}
+
+func TestLargeResultsFitAndSayWhatIsLeftOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("is slow under the race detector")
+	}
+	page := render(t, synthetic(t, 7000, 5))
+	if len(page) >= 10_000_000 {
+		t.Errorf("the page has %d bytes, want under 10 MB", len(page))
+	}
+	if !strings.Contains(page, "Left out to keep this page small: the rankings of") {
+		t.Error("the page does not say that rankings are left out")
+	}
+}
+
+func TestEverySizeOfResultsIsDrawn(t *testing.T) {
+	for _, r := range []*results.Results{results.Empty(), synthetic(t, 1, 1), synthetic(t, 1, 2), synthetic(t, 3, 37)} {
+		page := render(t, r)
+		markup, _, _ := strings.Cut(page, "<script")
+		for _, fault := range []string{"NaN", "+Inf", "-Inf", "ZgotmplZ", "Left out"} {
+			if _, after, found := strings.Cut(markup, fault); found {
+				t.Errorf("%d runs: the page has %s%.60s", len(r.Runs), fault, after)
+			}
+		}
+	}
+}
+
+func TestHeadline(t *testing.T) {
+	for want, verdicts := range map[string][]compare.Verdict{
+		"a is worse than base on AP":                           {compare.Worse},
+		"a and c are better and b is worse than base on AP":    {compare.Better, compare.Worse, compare.Better},
+		"4 systems are better than base on AP":                 {compare.Better, compare.Better, compare.Better, compare.Better},
+		"These queries do not tell any system from base on AP": {compare.Undecided, compare.Undecided},
+	} {
+		r := results.Empty()
+		for i, v := range verdicts {
+			c := compare.Comparison{Baseline: "base", Run: string(rune('a' + i)), Measure: "AP", Verdict: v}
+			r.Comparisons = append(r.Comparisons, results.Comparison{Comparison: c})
+		}
+		if got, _ := headline(r); got != want {
+			t.Errorf("headline = %q, want %q", got, want)
+		}
+	}
+}
+
+func TestFit(t *testing.T) {
+	for want, values := range map[string][]float64{
+		"[0 0.2 0.4 0.6 0.8 1]": {math.NaN()},
+		"[-0.1 0 0.1 0.2 0.3]":  {-0.034, 0.249},
+		"[0 0.005 0.01 0.015]":  {0.015, 0.015},
+		"[0 100 200 300 400]":   {0, 302},
+	} {
+		a := fit(values...)
+		var labels []string
+		for _, tick := range a.ticks(a.x) {
+			labels = append(labels, tick.Label)
+		}
+		if got := fmt.Sprint(labels); got != want {
+			t.Errorf("ticks for %v = %s, want %s", values, got, want)
+		}
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	r := synthetic(b, 7000, 5)
+	for b.Loop() {
+		if err := Write(io.Discard, r); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package experiment
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// indexOnce opens the index of the experiment in dir, and returns its size, whether
+// it had to be built, and the warnings.
+func indexOnce(t *testing.T, dir string) (documents int, built bool, warnings []string) {
+	t.Helper()
+	e := mustLoad(t, dir, Options{
+		Warn: func(w ...string) { warnings = append(warnings, w...) },
+		Progress: func(string) (func(int, int), func()) {
+			built = true
+			return func(int, int) {}, func() {}
+		},
+	})
+	ix, err := e.Index(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	return ix.Len(), built, warnings
+}
+
+func indexes(dir string) []string {
+	files, _ := filepath.Glob(filepath.Join(dir, cacheName, "*.db"))
+	return files
+}
+
+func TestCacheFollowsContent(t *testing.T) {
+	dir := withConfig(t, "")
+	corpus := filepath.Join(dir, "corpus.jsonl")
+	write(t, corpus, "{\"id\": \"a\", \"text\": \"caf\xe9\"}\n") // not UTF-8
+	_, _, first := indexOnce(t, dir)
+	if _, built, again := indexOnce(t, dir); built || !slices.Equal(first, again) {
+		t.Errorf("the second time: built %v, warnings %q; want the cache and %q", built, again, first)
+	}
+
+	write(t, corpus, `{"id": "a", "text": "x"}`+"\n"+`{"id": "b", "text": "y"}`)
+	if n, built, _ := indexOnce(t, dir); n != 2 || !built || len(indexes(dir)) != 1 {
+		t.Errorf("after a change: %d documents, built %v, files %q", n, built, indexes(dir))
+	}
+}
+
+func TestDamagedCacheIsRebuilt(t *testing.T) {
+	dir := withConfig(t, "")
+	want, _, _ := indexOnce(t, dir)
+	if err := os.Truncate(indexes(dir)[0], 20000); err != nil {
+		t.Fatal(err)
+	}
+	if n, built, _ := indexOnce(t, dir); n != want || !built {
+		t.Errorf("%d documents, built %v; want %d, built anew", n, built, want)
+	}
+}
+
+func TestInterruptedBuildLeavesNoIndex(t *testing.T) {
+	dir := withConfig(t, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	e := mustLoad(t, dir, Options{Progress: func(string) (func(int, int), func()) {
+		return func(int, int) { cancel() }, func() {}
+	}})
+	if _, err := e.Index(ctx); err == nil || len(indexes(dir)) > 0 {
+		t.Fatalf("error %v, files %q; want an error and none", err, indexes(dir))
+	}
+	if n, built, _ := indexOnce(t, dir); n != 32 || !built {
+		t.Errorf("%d documents, built %v; want all 32, built anew", n, built)
+	}
+}
