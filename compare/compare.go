@@ -154,9 +154,9 @@ func (s *sample) describe(o Options) Comparison {
 // verdict takes the direction of the test's own statistic.
 func (c *Comparison) verdict(direction int) Verdict {
 	// Only an alpha above one half lets a one-sided test pass on the wrong side.
-	isSought := !(c.Alternative == stats.Greater && direction < 0) && !(c.Alternative == stats.Less && direction > 0)
+	isWrongSide := c.Alternative == stats.Greater && direction < 0 || c.Alternative == stats.Less && direction > 0
 	switch {
-	case float64(c.PAdjusted) < c.Alpha && direction != 0 && isSought:
+	case float64(c.PAdjusted) < c.Alpha && direction != 0 && !isWrongSide:
 		if (direction > 0) != c.LowerIsBetter {
 			return Better
 		}

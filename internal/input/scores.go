@@ -119,6 +119,11 @@ func parseScore(c record.Cell) (float64, bool) {
 	return score, err == nil && !math.IsInf(score, 0)
 }
 
+func isNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil
+}
+
 // isHeading tells the names of two columns from a first row with a faulty score.
 func isHeading(id, value string) bool {
 	value = strings.ToLower(value)
@@ -153,8 +158,8 @@ func (r *scoresReader) findColumns(first *record.Row) error {
 		return nil
 	case width != 2:
 		return r.errorf(first.Line, "the row has %s; give an id and a score, or say which they are with --columns id=COLUMN,score=COLUMN", prose.Count(width, "column"))
-	case len(names) == 2 && r.id < 0 && r.value < 0 && !isHeading(names[0], names[1]):
-		return r.errorf(0, "the first row has %q for the score of %q; mend it, or if it is a header call the columns id and score", names[1], names[0])
+	case len(names) == 2 && r.value < 0 && (isNumber(names[1]) || r.id < 0 && !isHeading(names[0], names[1])):
+		return r.errorf(0, "the first row, %q and %q, is neither a plain header nor a plain score; mend it, or put the header id,score above it", names[0], names[1])
 	case r.id == 1 || r.value == 0:
 		r.id, r.value = 1, 0
 	default:

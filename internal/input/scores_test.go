@@ -35,6 +35,7 @@ func TestFaultyScores(t *testing.T) {
 		"t1,pas\nt2,pass\n":      `:1: the score "pas"`,
 		"t1,NaN\nt2,1\n":         "NaN",
 		"first,n/a\nsecond,1\n":  "n/a",
+		"case,1\nloop,0\n":       "neither",
 		"t1,1\nt2,inf\n":         `:2: the score "inf"`,
 		"t1,1\nt2,0\nt3,\n":      `:3: "t3" has no score`,
 		"t1,1\nt2,0\nt1,0\n":     `:3: "t1" already has a score, on line 1`,

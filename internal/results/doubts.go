@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/compare"
@@ -70,13 +71,13 @@ func (c *Comparer) mismatches(measures []measure.Measure) []string {
 
 // hashOf joins the hashes of the inputs that have a role.
 func (r *Results) hashOf(role string) string {
-	hash := ""
+	var hashes []string
 	for _, in := range r.Inputs {
 		if in.Role == role {
-			hash += in.SHA256
+			hashes = append(hashes, in.SHA256)
 		}
 	}
-	return hash
+	return strings.Join(hashes, "")
 }
 
 // scoring returns the options that the results were scored under.
