@@ -50,6 +50,9 @@ func (f *File) yaml() (text []byte, tree *ast.File, err error) {
 	if len(text) > limit.YAML {
 		return nil, nil, limit.Exceeded(f.Name, 0, "the size of this YAML file", limit.Bytes(limit.YAML), "keep long lists in JSON Lines")
 	}
+	if countMarks(text) > limit.YAMLMarks {
+		return nil, nil, limit.Exceeded(f.Name, 0, "the YAML", prose.Count(limit.YAMLMarks, "punctuation mark"), "keep long lists in JSON Lines")
+	}
 	defer f.recoverDamage("YAML", &err)
 	tokens := lexer.Tokenize(string(text))
 	if err := f.checkTokens(tokens); err != nil {
@@ -75,13 +78,20 @@ func (f *File) yamlError(at *token.Token, msg string) error {
 	return &assay.InputError{File: f.Name, Line: at.Position.Line, Msg: msg}
 }
 
+// countMarks bounds the tokens of text, each of which costs the lexer 400 bytes.
+func countMarks(text []byte) (n int) {
+	for _, c := range text {
+		if strings.IndexByte(`,:-?[]{}!&*#|>"'`, c) >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // checkTokens runs before the parser, whose cost grows with the square of the
 // nesting and of the keys in a mapping, and which copies a key for every value
 // under it.
 func (f *File) checkTokens(tokens token.Tokens) error {
-	if len(tokens) > limit.YAMLValues {
-		return f.tooManyValues(0)
-	}
 	var open outline
 	for _, t := range tokens {
 		open.add(t)

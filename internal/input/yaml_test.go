@@ -55,6 +55,7 @@ func TestYAMLLimits(t *testing.T) {
 		{strings.Repeat("#\n", limit.YAML), "the size of this YAML file is over the limit"},
 		{strings.Repeat("a:\n- b\n", limit.YAMLKeys+1), ":20001: the YAML mapping is over the limit of 10,000 keys"},
 		{"a: " + strings.Repeat("!t ", 5000) + "b", ":1: the nesting"},
+		{"[" + strings.Repeat("a,", limit.YAMLMarks), "over the limit of 200,000 punctuation marks"},
 		{"a: &a [*a]", ":1: the alias has no anchor"},
 		{"a: 1\na: 2\n", ":2: this is not valid YAML"},
 		{"a: 1\nb: c: d\n", ":2: this is not valid YAML"},

@@ -29,6 +29,7 @@ const (
 	YAML          = 2 << 20   // bytes in a YAML file
 	YAMLKey       = 1 << 10   // bytes in one of its keys, as the YAML standard has it
 	YAMLKeys      = 10_000    // keys in one of its mappings
+	YAMLMarks     = 200_000   // characters in it that may be punctuation
 	YAMLValues    = 1_000_000 // values in a YAML file, with its aliases expanded
 )
 

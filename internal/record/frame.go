@@ -106,7 +106,7 @@ func (f *framer) readValue() error {
 		chunk, _ := f.in.Peek(f.in.Buffered())
 		var n int
 		n, done = scan.advance(chunk)
-		f.value = append(f.value, chunk[:n]...)
+		f.value = extend(f.value, chunk[:n])
 		if _, err := f.in.Discard(n); err != nil {
 			return err
 		}

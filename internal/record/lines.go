@@ -74,13 +74,23 @@ func (l *Lines) read() (string, bool) {
 	return string(bytes.TrimRight(line, "\r\n")), true
 }
 
+// extend is append for text that may grow to its limit. It leaves far less garbage
+// on the way there, and no spare room beyond.
+func extend(text, more []byte) []byte {
+	if need := len(text) + len(more); need > cap(text) {
+		room := max(need, min(4*need, limit.Line+2*bufferSize))
+		text = append(make([]byte, 0, room), text...)
+	}
+	return append(text, more...)
+}
+
 func (l *Lines) readLong(line []byte) ([]byte, error) {
 	for {
 		more, err := l.in.ReadSlice('\n')
 		if len(line)+len(more) > limit.Line {
 			return nil, limit.LongLine(l.name, l.number+len(l.ahead)+1)
 		}
-		if line = append(line, more...); !errors.Is(err, bufio.ErrBufferFull) {
+		if line = extend(line, more); !errors.Is(err, bufio.ErrBufferFull) {
 			return line, err
 		}
 	}

@@ -160,7 +160,7 @@ func (s *elementScanner) toNextTag(keep bool) error {
 		chunk, err := s.in.ReadSlice(delimiter)
 		s.line += bytes.Count(chunk, []byte("\n"))
 		if keep {
-			s.element = append(s.element, chunk...)
+			s.element = extend(s.element, chunk)
 		}
 		switch {
 		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
