@@ -15,8 +15,6 @@ import (
 	"github.com/assay-eval/assay/stats"
 )
 
-func init() { register(agreeCommand) }
-
 // agreeFlags holds the flags of "assay agree".
 type agreeFlags struct {
 	scoring       *scoring

@@ -13,8 +13,6 @@ import (
 	"github.com/assay-eval/assay/internal/report"
 )
 
-func init() { register(checkCommand) }
-
 func checkCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check PATH...",

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/version"
 )
 
 // Exit statuses.
@@ -72,20 +73,26 @@ const (
 	groupFiles      = "files"
 )
 
-var commands []func(*console) *cobra.Command
-
-func register(command func(*console) *cobra.Command) { commands = append(commands, command) }
+var commands = []func(*console) *cobra.Command{
+	initCommand, runCommand, reportCommand,
+	evalCommand, compareCommand, evidenceCommand, trecEvalCommand, vectorsCommand,
+	indexCommand, searchCommand, symbolsCommand, fuseCommand, tuneCommand,
+	poolCommand, judgeCommand, judgmentsCommand, agreeCommand, decideCommand,
+	checkCommand, convertCommand,
+}
 
 func rootCommand(c *console) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "assay",
-		Short: "Did search get better, and can you trust that?",
+		Use:     "assay",
+		Version: version.String(),
+		Short:   "Did search get better, and can you trust that?",
 		Example: `  assay init demo && assay run demo
   assay eval qrels.txt run.trec
   assay compare qrels.txt old.trec new.trec`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)

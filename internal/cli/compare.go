@@ -18,15 +18,14 @@ import (
 	"github.com/assay-eval/assay/measure"
 )
 
-func init() { register(compareCommand) }
-
 // compareFlags holds the flags of "assay compare".
 type compareFlags struct {
-	scoring                 *scoring
-	reading                 *input.Options
-	comparing               *comparing
-	format, queries, report string
-	scores, lowerIsBetter   bool
+	scoring               *scoring
+	reading               *input.Options
+	comparing             *comparing
+	report                *reporter
+	format, queries       string
+	scores, lowerIsBetter bool
 }
 
 func compareCommand(c *console) *cobra.Command {
@@ -53,10 +52,10 @@ each line, and -m only names them.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, c, args) },
 	}
 	f.scoring, f.reading, f.comparing = scoringFlags(cmd), readingFlags(cmd, c), comparingFlags(cmd)
+	f.report = reportFlag(cmd)
 	formatFlag(cmd, &f.format, string(table.LaTeX))
 	flags := cmd.Flags()
 	flags.StringVar(&f.queries, "queries", "", "a `FILE` of queries, for their text, classes and preferred pairs")
-	flags.StringVar(&f.report, "report", "", "also draw the dashboard in an HTML `FILE`")
 	flags.BoolVar(&f.scores, "scores", false, "compare per-query numbers or outcomes that were made elsewhere")
 	flags.BoolVar(&f.lowerIsBetter, "lower-is-better", false, "with --scores: they are costs, such as times or errors")
 	extendHelp(cmd, testHelp)
@@ -77,15 +76,8 @@ func (f *compareFlags) run(cmd *cobra.Command, c *console, args []string) error 
 	if err != nil {
 		return err
 	}
-	r.Warnings = c.header().Warnings
-	if f.report != "" {
-		r.Command = commandLine(cmd, args)
-		if err := c.writeReport(f.report, r); err != nil {
-			return err
-		}
-	}
 	out := results.Results{
-		Version: r.Version, Warnings: r.Warnings, Convention: r.Convention, Rel: r.Rel,
+		Version: r.Version, Warnings: c.header().Warnings, Convention: r.Convention, Rel: r.Rel,
 		Measures: r.Measures, Comparisons: r.Comparisons, Preferences: r.Preferences,
 	}
 	return c.print(f.format, out, f.blocks(r)...)
@@ -164,6 +156,7 @@ func (f *compareFlags) compareRuns(ctx context.Context, c *console, args []strin
 	if err != nil {
 		return nil, err
 	}
+	how.Judgments = scorer.Judgments
 	patterns, err := truth.New(scorer.Queries)
 	if err != nil {
 		return nil, &assay.InputError{File: f.queries, Msg: err.Error()}
@@ -190,7 +183,13 @@ func (f *compareFlags) compareRuns(ctx context.Context, c *console, args []strin
 		c.warnInput(f.queries + ": none of these queries is judged; check that the ids match")
 	}
 	_, warnings, err := r.Compare(how)
+	if err != nil {
+		return nil, err
+	}
 	warnOfComparisons(c, r, warnings)
+	if f.report.wanted() {
+		err = f.report.write(c, *r, scoredInputs(args[0], f.queries, files))
+	}
 	return r, err
 }
 
@@ -200,7 +199,7 @@ func (f *compareFlags) scorer(qrels string, how *results.Comparing) (*results.Sc
 	if how.Measures, err = f.scoring.measures(defaultMeasure()); err != nil {
 		return nil, err
 	}
-	s := results.Scoring{Measures: slices.Clone(how.Measures), Options: f.scoring.options(), Detail: true, Dashboard: f.report != ""}
+	s := results.Scoring{Measures: slices.Clone(how.Measures), Options: f.scoring.options(), Detail: true, Dashboard: f.report.wanted()}
 	if f.comparing.right != "" {
 		right, err := measure.Parse(f.comparing.right)
 		if err != nil {
@@ -210,21 +209,7 @@ func (f *compareFlags) scorer(qrels string, how *results.Comparing) (*results.Sc
 			s.Measures = append(s.Measures, right)
 		}
 	}
-	judgments, err := input.ReadJudgments(qrels, *f.reading)
-	if err != nil {
-		return nil, err
-	}
-	s.Judgments, s.Labelled, how.Judgments = judgments.Grades, judgments.Labelled, judgments.Grades
-	if f.queries != "" {
-		if s.Queries, err = input.ReadQueries(f.queries, input.Options{Stdin: f.reading.Stdin, Warn: f.reading.Warn}); err != nil {
-			return nil, err
-		}
-	}
-	scorer, err := results.NewScorer(s)
-	if err != nil {
-		return nil, &assay.InputError{File: qrels, Msg: err.Error()}
-	}
-	return scorer, nil
+	return readScorer(s, qrels, f.queries, *f.reading)
 }
 
 // defaultMeasure is that of the commands which need only one: nDCG@10.

@@ -11,8 +11,6 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-func init() { register(convertCommand) }
-
 func convertCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "convert IN OUT",

@@ -18,8 +18,6 @@ import (
 	"github.com/assay-eval/assay/pool"
 )
 
-func init() { register(decideCommand) }
-
 // decideFlags holds the flags of "assay decide".
 type decideFlags struct {
 	scoring                   *scoring

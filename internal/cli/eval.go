@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
@@ -15,12 +16,11 @@ import (
 	"github.com/assay-eval/assay/measure"
 )
 
-func init() { register(evalCommand) }
-
 // evalFlags holds the flags of "assay eval".
 type evalFlags struct {
 	scoring           *scoring
 	reading           *input.Options
+	report            *reporter
 	format, queries   string
 	perQuery, explain bool
 }
@@ -40,7 +40,7 @@ R@100 and Judged@10, with Distractor@10 and NetEvidence@10 for the five labels.`
 		Args: arguments(2, anyNumber),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
 	}
-	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	f.scoring, f.reading, f.report = scoringFlags(cmd), readingFlags(cmd, c), reportFlag(cmd)
 	formatFlag(cmd, &f.format, string(table.LaTeX))
 	flags := cmd.Flags()
 	flags.BoolVarP(&f.perQuery, "per-query", "q", false, "print a row for each query")
@@ -57,18 +57,15 @@ type evalOutput struct {
 }
 
 func (f *evalFlags) run(ctx context.Context, c *console, args []string) error {
-	runs, err := input.NameRuns(args[1:])
+	runs, err := nameInputs(args[1:], args[0], f.queries)
 	if err != nil {
 		return err
 	}
-	paths := []string{args[0], f.queries}
-	for _, run := range runs {
-		paths = append(paths, run.Path)
-	}
-	if err := oneStdin(paths); err != nil {
+	s := results.Scoring{Options: f.scoring.options(), Dashboard: f.report.wanted()}
+	if s.Measures, err = f.scoring.measures(); err != nil {
 		return err
 	}
-	scorer, err := f.scorer(args[0])
+	scorer, err := readScorer(s, args[0], f.queries, *f.reading)
 	if err != nil {
 		return err
 	}
@@ -91,35 +88,18 @@ func (f *evalFlags) run(ctx context.Context, c *console, args []string) error {
 	if f.queries != "" && len(out.Classes()) == 0 {
 		c.warnInput(f.queries + ": no scored query has a class here; give each query its id and a class")
 	}
-	out.Warnings = c.header().Warnings
-	return c.print(f.format, out, f.tables(out)...)
-}
-
-func (f *evalFlags) scorer(qrels string) (*results.Scorer, error) {
-	s := results.Scoring{Options: f.scoring.options()}
-	var err error
-	if s.Measures, err = f.scoring.measures(); err != nil {
-		return nil, err
-	}
-	judgments, err := input.ReadJudgments(qrels, *f.reading)
-	if err != nil {
-		return nil, err
-	}
-	s.Judgments, s.Labelled = judgments.Grades, judgments.Labelled
-	if s.Measures == nil {
-		s.Measures = measure.Defaults(s.Labelled)
-	}
-	if f.queries != "" {
-		// --columns and the like describe the runs and judgments, not this file.
-		if s.Queries, err = input.ReadQueries(f.queries, input.Options{Stdin: f.reading.Stdin, Warn: f.reading.Warn}); err != nil {
-			return nil, err
+	if f.report.wanted() {
+		// The page leads with a verdict, so it holds the other runs against the first.
+		r := scorer.Results(out.Runs...)
+		if _, r.Warnings, err = r.Compare(results.Comparing{Options: compare.Options{Seed: defaultSeed}, Judgments: scorer.Judgments}); err != nil {
+			return err
+		}
+		if err := f.report.write(c, *r, scoredInputs(args[0], f.queries, runs)); err != nil {
+			return err
 		}
 	}
-	scorer, err := results.NewScorer(s)
-	if err != nil {
-		return nil, &assay.InputError{File: qrels, Msg: err.Error()}
-	}
-	return scorer, nil
+	out.Warnings = c.header().Warnings
+	return c.print(f.format, out, f.tables(out)...)
 }
 
 // tables returns the tables that the flags ask for. CSV has room for one, and

@@ -10,8 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(evidenceCommand) }
-
 func evidenceCommand(c *console) *cobra.Command {
 	var format, before string
 	cmd := &cobra.Command{

@@ -22,9 +22,11 @@ func formatFlag(cmd *cobra.Command, p *string, extra ...string) {
 	choiceFlag(cmd, p, "format", "how to print the result", append(formats, extra...)...)
 }
 
+const defaultSeed = 1234
+
 // seedFlag declares --seed.
 func seedFlag(cmd *cobra.Command, p *uint64) {
-	cmd.Flags().Uint64Var(p, "seed", 1234, "seed of every random choice")
+	cmd.Flags().Uint64Var(p, "seed", defaultSeed, "seed of every random choice")
 }
 
 // outFlag declares -o and --out.

@@ -15,8 +15,6 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-func init() { register(fuseCommand) }
-
 func fuseCommand(c *console) *cobra.Command {
 	var (
 		o           fuse.Options

@@ -15,8 +15,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(indexCommand) }
-
 // indexing holds what "assay index" needs wherever the documents go.
 type indexing struct {
 	*console

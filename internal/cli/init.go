@@ -10,8 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-func init() { register(initCommand) }
-
 func initCommand(c *console) *cobra.Command {
 	return &cobra.Command{
 		Use:     "init [DIR]",

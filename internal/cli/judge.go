@@ -22,8 +22,6 @@ import (
 	"github.com/assay-eval/assay/pool"
 )
 
-func init() { register(judgeCommand) }
-
 type judgeFlags struct {
 	size     pool.Options
 	server   judge.ServerOptions

@@ -18,8 +18,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(judgmentsCommand) }
-
 func judgmentsCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "judgments (import FILE | export | retract NAME) [PATH]",

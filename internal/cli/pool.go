@@ -20,8 +20,6 @@ import (
 	"github.com/assay-eval/assay/pool"
 )
 
-func init() { register(poolCommand) }
-
 type poolFlags struct {
 	pool.Options
 	reading                    *input.Options

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -11,10 +15,9 @@ import (
 	"github.com/assay-eval/assay/internal/dashboard"
 	"github.com/assay-eval/assay/internal/experiment"
 	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/matrix"
 	"github.com/assay-eval/assay/internal/results"
 )
-
-func init() { register(reportCommand) }
 
 func reportCommand(c *console) *cobra.Command {
 	var out string
@@ -58,6 +61,54 @@ func (c *console) writeReport(path string, r *results.Results) error {
 		c.note("report: %s", path)
 	}
 	return nil
+}
+
+// A reporter draws the dashboard for a command that is not "assay run".
+type reporter struct {
+	cmd  *cobra.Command
+	path string
+}
+
+// reportFlag declares --report.
+func reportFlag(cmd *cobra.Command) *reporter {
+	f := &reporter{cmd: cmd}
+	cmd.Flags().StringVar(&f.path, "report", "", "also draw the dashboard in an HTML `FILE`")
+	return f
+}
+
+func (f *reporter) wanted() bool { return f.path != "" }
+
+// write draws r, with the command and the hashes of its inputs.
+func (f *reporter) write(c *console, r results.Results, inputs []results.Input) error {
+	if f.path == "-" {
+		return errors.New("the results go to standard output, so the dashboard cannot; give --report a file")
+	}
+	r.Warnings = slices.Concat(c.header().Warnings, r.Warnings)
+	r.Created, r.Command = time.Now().UTC().Truncate(time.Second), commandLine(f.cmd, f.cmd.Flags().Args())
+	for _, in := range inputs {
+		file, _ := matrix.SplitPath(in.Path)
+		info, err := os.Stat(file)
+		if in.Path == "-" || err != nil || !info.Mode().IsRegular() {
+			continue // a pipe cannot be read again
+		}
+		if out, err := os.Stat(f.path); err == nil && os.SameFile(info, out) {
+			return fmt.Errorf("writing %s would replace an input; give --report another file", f.path)
+		}
+		if in.SHA256, err = input.Hash(file); err != nil {
+			return err
+		}
+		r.Inputs = append(r.Inputs, in)
+	}
+	return c.writeReport(f.path, &r)
+}
+
+// scoredInputs lists the files that runs are scored from.
+func scoredInputs(qrels, queries string, runs []input.NamedPath) []results.Input {
+	inputs := []results.Input{{Role: results.RoleJudgments, Path: qrels}, {Role: results.RoleQueries, Path: queries}}
+	for _, run := range runs {
+		inputs = append(inputs, results.Input{Role: results.RoleRun, Path: run.Path})
+	}
+	return inputs
 }
 
 // commandLine returns the words that make the same results again. It leaves out

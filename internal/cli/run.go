@@ -16,8 +16,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(runCommand) }
-
 // runFlags holds the flags of "assay run".
 type runFlags struct {
 	scoring                      *scoring

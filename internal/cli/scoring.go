@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/measure"
 )
 
@@ -61,4 +63,28 @@ func (t *threshold) Set(text string) error {
 	}
 	*t = threshold(grade)
 	return nil
+}
+
+// readScorer completes s with the judgments, the queries if a file is named, and
+// the default measures if it has none.
+func readScorer(s results.Scoring, qrels, queries string, reading input.Options) (*results.Scorer, error) {
+	judgments, err := input.ReadJudgments(qrels, reading)
+	if err != nil {
+		return nil, err
+	}
+	s.Judgments, s.Labelled = judgments.Grades, judgments.Labelled
+	if s.Measures == nil {
+		s.Measures = measure.Defaults(s.Labelled)
+	}
+	if queries != "" {
+		// --columns and the like describe the runs and judgments, not this file.
+		if s.Queries, err = input.ReadQueries(queries, input.Options{Stdin: reading.Stdin, Warn: reading.Warn}); err != nil {
+			return nil, err
+		}
+	}
+	scorer, err := results.NewScorer(s)
+	if err != nil {
+		return nil, &assay.InputError{File: qrels, Msg: err.Error()}
+	}
+	return scorer, nil
 }

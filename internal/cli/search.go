@@ -17,8 +17,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(searchCommand) }
-
 // searching holds the flags of "assay search".
 type searching struct {
 	*console

@@ -10,8 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-func init() { register(symbolsCommand) }
-
 func symbolsCommand(c *console) *cobra.Command {
 	var code corpus.Code
 	var format string

@@ -14,8 +14,6 @@ import (
 	"github.com/assay-eval/assay/internal/treceval"
 )
 
-func init() { register(trecEvalCommand) }
-
 // The versions that --compat takes, and the release that each stands for.
 var (
 	trecEvalVersions = map[string]int{"9": 9, "9.0": 9, "9.0.8": 9, "10": 10, "10.0": 10}

@@ -10,8 +10,6 @@ import (
 	"github.com/assay-eval/assay/internal/tune"
 )
 
-func init() { register(tuneCommand) }
-
 func tuneCommand(c *console) *cobra.Command {
 	var (
 		t    experiment.Tuning

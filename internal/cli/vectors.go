@@ -15,8 +15,6 @@ import (
 	"github.com/assay-eval/assay/vectors"
 )
 
-func init() { register(vectorsCommand) }
-
 func vectorsCommand(c *console) *cobra.Command {
 	var format, perSample string
 	config := vectorsets.Config{K: new(int)}
@@ -49,7 +47,7 @@ with a vector in each row. FILE:NAME chooses among several arrays or columns.`,
 	flags.StringSliceVar(&config.With, "with", nil, "also compute the `EXTRAS`, any of "+strings.Join(vectorsets.Extras, ","))
 	flags.StringArrayVar(&config.Drop, "drop", nil, "leave out a `COLUMN`, by name or number; may be repeated")
 	flags.StringVar(&perSample, "per-sample", "", "write each row's nearest neighbour, distance and verdict to `FILE` (CSV, .tsv or .jsonl)")
-	devices := deviceFlags(cmd)
+	devices, dashboard := deviceFlags(cmd), reportFlag(cmd)
 	seedFlag(cmd, &options.Seed)
 	formatFlag(cmd, &format, string(table.LaTeX))
 
@@ -68,6 +66,13 @@ with a vector in each row. FILE:NAME chooses among several arrays or columns.`,
 			return err
 		}
 		c.warnInput(comparison.Warnings...)
+		if dashboard.wanted() {
+			r := results.Results{Version: results.Version, Vectors: []results.Vectors{comparison.Detailed()}}
+			inputs := []results.Input{{Role: results.RoleVectors, Path: args[0]}, {Role: results.RoleVectors, Path: args[1]}}
+			if err := dashboard.write(c, r, inputs); err != nil {
+				return err
+			}
+		}
 		if perSample != "" {
 			if err := c.writeFile(perSample, rowWriter(comparison, perSample)); err != nil || perSample == "-" {
 				return err
