@@ -68,7 +68,10 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 			return err
 		}
 	}
-	e, err := c.load(ctx, args, func(s *experiment.Settings) { f.override(cmd.Flags(), s) })
+	e, err := c.load(ctx, args, func(s *experiment.Settings) {
+		f.override(cmd.Flags(), s)
+		f.comparing.override(s)
+	})
 	if err != nil {
 		return err
 	}
@@ -105,7 +108,7 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 	return nil
 }
 
-// override applies the flags that were given.
+// override applies the flags for scoring and reading that were given.
 func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
 	for name, set := range map[string]func(){
 		"measure":    func() { s.Measures = f.scoring.names },
@@ -119,7 +122,6 @@ func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
 			set()
 		}
 	}
-	f.comparing.override(s)
 }
 
 func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {
