@@ -81,6 +81,9 @@ var commands = []func(*console) *cobra.Command{
 	checkCommand, convertCommand,
 }
 
+// Commands returns the tree of commands, to be described rather than run.
+func Commands() *cobra.Command { return rootCommand(&console{}) }
+
 func rootCommand(c *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:     "assay",

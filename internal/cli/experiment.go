@@ -3,7 +3,10 @@ package cli
 import (
 	"context"
 
+	"github.com/spf13/pflag"
+
 	"github.com/assay-eval/assay/internal/experiment"
+	"github.com/assay-eval/assay/internal/input"
 )
 
 // load loads the experiment that the first of args names, or that of the current
@@ -19,4 +22,21 @@ func (c *console) load(ctx context.Context, args []string, override func(*experi
 		WarnInput: c.warnInput,
 		Progress:  c.progress,
 	})
+}
+
+// overrideScoring applies to an experiment's settings those of the flags for
+// scoring and reading that were given.
+func overrideScoring(s *experiment.Settings, flags *pflag.FlagSet, scoring *scoring, reading *input.Options) {
+	for name, set := range map[string]func(){
+		"measure":    func() { s.Measures = scoring.names },
+		"convention": func() { s.Convention = scoring.convention },
+		"rel":        func() { s.Rel = float64(scoring.rel) },
+		"scale":      func() { s.Scale = experiment.Pairs(reading.Scale) },
+		"columns":    func() { s.Columns = experiment.Pairs(reading.Columns) },
+		"doc-id":     func() { s.DocID = reading.DocID },
+	} {
+		if flags.Changed(name) {
+			set()
+		}
+	}
 }

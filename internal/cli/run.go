@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/experiment"
@@ -69,7 +68,7 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 		}
 	}
 	e, err := c.load(ctx, args, func(s *experiment.Settings) {
-		f.override(cmd.Flags(), s)
+		overrideScoring(s, cmd.Flags(), f.scoring, f.reading)
 		f.comparing.override(s)
 	})
 	if err != nil {
@@ -106,22 +105,6 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 		return errGateFailed
 	}
 	return nil
-}
-
-// override applies the flags for scoring and reading that were given.
-func (f *runFlags) override(flags *pflag.FlagSet, s *experiment.Settings) {
-	for name, set := range map[string]func(){
-		"measure":    func() { s.Measures = f.scoring.names },
-		"convention": func() { s.Convention = f.scoring.convention },
-		"rel":        func() { s.Rel = float64(f.scoring.rel) },
-		"scale":      func() { s.Scale = experiment.Pairs(f.reading.Scale) },
-		"columns":    func() { s.Columns = experiment.Pairs(f.reading.Columns) },
-		"doc-id":     func() { s.DocID = f.reading.DocID },
-	} {
-		if flags.Changed(name) {
-			set()
-		}
-	}
 }
 
 func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {

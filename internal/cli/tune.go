@@ -12,9 +12,9 @@ import (
 
 func tuneCommand(c *console) *cobra.Command {
 	var (
-		t    experiment.Tuning
-		f    runFlags
-		seed uint64
+		t      experiment.Tuning
+		format string
+		seed   uint64
 	)
 	cmd := &cobra.Command{
 		Use:     "tune [PATH] --system NAME",
@@ -31,7 +31,7 @@ judgments, and measured on the experiment's.`,
   assay tune scifact --system bm25 --train scifact/qrels/train.tsv`,
 		Args: arguments(0, 1),
 	}
-	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	scoring, reading := scoringFlags(cmd), readingFlags(cmd, c)
 	flags := cmd.Flags()
 	flags.StringVar(&t.System, "system", "", "the `NAME` of the system to tune")
 	flags.StringSliceVar(&t.Vary, "vary", nil, "the `PARAMETERS` to vary, of weights, k1, b and rrf_k (default all)")
@@ -39,10 +39,10 @@ judgments, and measured on the experiment's.`,
 	flags.IntVar(&t.Folds, "folds", tune.DefaultFolds, "divide the queries into `N` folds")
 	flags.IntVar(&t.Settings, "settings", tune.DefaultSettings, "try at most `N` settings")
 	seedFlag(cmd, &seed)
-	formatFlag(cmd, &f.format)
+	formatFlag(cmd, &format)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch measures, err := f.scoring.measures(); {
+		switch measures, err := scoring.measures(); {
 		case err != nil:
 			return err
 		case len(measures) > 1:
@@ -53,7 +53,7 @@ judgments, and measured on the experiment's.`,
 			return errors.New("--train takes the place of folds; leave one of them out")
 		}
 		e, err := c.load(cmd.Context(), args, func(s *experiment.Settings) {
-			if f.override(flags, s); flags.Changed("seed") {
+			if overrideScoring(s, flags, scoring, reading); flags.Changed("seed") {
 				s.Seed = &seed
 			}
 		})
@@ -65,7 +65,7 @@ judgments, and measured on the experiment's.`,
 		if err != nil {
 			return err
 		}
-		return c.print(f.format, struct {
+		return c.print(format, struct {
 			header
 			*tune.Result
 		}{c.header(), r}, report.Tuning(r)...)
