@@ -13,9 +13,7 @@ import numpy.typing as npt
 K = 5
 
 
-def share_inside(
-    centres: npt.NDArray[np.float32], points: npt.NDArray[np.float32]
-) -> float:
+def share_inside(centres: npt.NDArray[np.float32], points: npt.NDArray[np.float32]) -> float:
     """Return the share of points inside the ball of their nearest centre."""
     index = faiss.IndexFlatL2(centres.shape[1])
     index.add(centres)

@@ -32,15 +32,11 @@ def main(
 ) -> None:
     Path(db_path).unlink(missing_ok=True)
     db = sqlite3.connect(db_path)
-    db.execute(
-        "CREATE VIRTUAL TABLE docs USING fts5(title, text, tokenize='porter unicode61')"
-    )
+    db.execute("CREATE VIRTUAL TABLE docs USING fts5(title, text, tokenize='porter unicode61')")
     ids: list[str] = []
     with db:
         for doc in records(corpus):
-            db.execute(
-                "INSERT INTO docs VALUES (?, ?)", (doc.get("title"), doc["text"])
-            )
+            db.execute("INSERT INTO docs VALUES (?, ?)", (doc.get("title"), doc["text"]))
             ids.append(doc["_id"])
 
     texts = {query["_id"]: query["text"] for query in records(queries)}
@@ -52,13 +48,11 @@ def main(
             for query, text in texts.items():
                 words = dict.fromkeys(re.findall(r"[^\W_]+", text.lower()))
                 hits = db.execute(
-                    "SELECT rowid, bm25(docs, ?, 1) AS score FROM docs"
-                    " WHERE docs MATCH ? ORDER BY score LIMIT ?",
+                    "SELECT rowid, bm25(docs, ?, 1) AS score FROM docs WHERE docs MATCH ? ORDER BY score LIMIT ?",
                     (weight, " OR ".join(f'"{word}"' for word in words), int(depth)),
                 )
                 out.writelines(
-                    f"{query} Q0 {ids[rowid - 1]} {rank} {-score} fts5\n"
-                    for rank, (rowid, score) in enumerate(hits, 1)
+                    f"{query} Q0 {ids[rowid - 1]} {rank} {-score} fts5\n" for rank, (rowid, score) in enumerate(hits, 1)
                 )
 
 

@@ -29,9 +29,7 @@ def paired(d: NDArray[np.float64]) -> Case:
     case: Case = {
         "d": d.tolist(),
         "t": t.statistic,
-        "t_p": {
-            side: stats.ttest_1samp(d, 0, alternative=side).pvalue for side in SIDES
-        },
+        "t_p": {side: stats.ttest_1samp(d, 0, alternative=side).pvalue for side in SIDES},
         "interval95": list(t.confidence_interval(0.95)),
         "interval999": list(t.confidence_interval(0.999)),
     }
@@ -39,12 +37,7 @@ def paired(d: NDArray[np.float64]) -> Case:
     # SciPy's exact distribution assumes that there are no ties.
     if len(kept) > 50 or len(set(abs(kept))) == len(kept):
         method = "approx" if len(kept) > 50 else "exact"
-        tests = {
-            side: stats.wilcoxon(
-                kept, alternative=side, method=method, correction=False
-            )
-            for side in SIDES
-        }
+        tests = {side: stats.wilcoxon(kept, alternative=side, method=method, correction=False) for side in SIDES}
         case["w"] = tests["greater"].statistic
         case["w_p"] = {side: test.pvalue for side, test in tests.items()}
     if len(d) <= 16:
@@ -68,10 +61,7 @@ def counts(above: int, below: int) -> Case:
     return {
         "above": above,
         "below": below,
-        "sign_p": {
-            side: stats.binomtest(above, above + below, alternative=side).pvalue
-            for side in SIDES
-        },
+        "sign_p": {side: stats.binomtest(above, above + below, alternative=side).pvalue for side in SIDES},
         "mcnemar_p": mcnemar(table, exact=True).pvalue,
         "chi2": chi2.statistic,
         "chi2_p": chi2.pvalue,
@@ -81,29 +71,20 @@ def counts(above: int, below: int) -> Case:
 def corrections(p: list[float]) -> Case:
     """Adjusts p in each way."""
     methods = {"holm": "holm", "bonferroni": "bonferroni", "bh": "fdr_bh"}
-    return {"p": p} | {
-        name: multipletests(p, method=method)[1].tolist()
-        for name, method in methods.items()
-    }
+    return {"p": p} | {name: multipletests(p, method=method)[1].tolist() for name, method in methods.items()}
 
 
 def power(n: int, side: str) -> Case:
     """Solves for the effect that n queries find 80% of the time."""
     alternative = "larger" if side == "greater" else side
-    effect = TTestPower().solve_power(
-        nobs=n, alpha=0.05, power=0.8, alternative=alternative
-    )
+    effect = TTestPower().solve_power(nobs=n, alpha=0.05, power=0.8, alternative=alternative)
     return {"n": n, "side": side, "effect": float(np.squeeze(effect))}
 
 
 def kappa(positions: int) -> Case:
     """Gives each kappa of a random confusion matrix, with its 95% interval."""
-    table = rng.integers(0, 20, (positions, positions)) + 25 * np.eye(
-        positions, dtype=int
-    )
-    results = [
-        cohens_kappa(table, wt=weights) for weights in (None, "linear", "quadratic")
-    ]
+    table = rng.integers(0, 20, (positions, positions)) + 25 * np.eye(positions, dtype=int)
+    results = [cohens_kappa(table, wt=weights) for weights in (None, "linear", "quadratic")]
     return {
         "table": table.tolist(),
         "kappas": [[r.kappa, r.kappa_low, r.kappa_upp] for r in results],
@@ -112,9 +93,7 @@ def kappa(positions: int) -> Case:
 
 def fleiss(judges: int) -> Case:
     """Gives Fleiss' kappa of judges who each stray from the same true grades."""
-    items = np.clip(
-        rng.integers(0, 4, (25, 1)) + rng.integers(-1, 2, (25, judges)), 0, 3
-    )
+    items = np.clip(rng.integers(0, 4, (25, 1)) + rng.integers(-1, 2, (25, judges)), 0, 3)
     return {"items": items.tolist(), "kappa": fleiss_kappa(aggregate_raters(items)[0])}
 
 
@@ -167,13 +146,8 @@ def main() -> None:
         "fleiss": [fleiss(judges) for judges in (2, 5)],
         "tau": [tau(n) for n in (5, 30)],
     }
-    parts = [
-        f'"made_by": "SciPy {scipy.__version__}, statsmodels {statsmodels.__version__}"'
-    ]
-    parts += [
-        f'"{name}": [\n' + ",\n".join(map(json.dumps, cases)) + "\n]"
-        for name, cases in groups.items()
-    ]
+    parts = [f'"made_by": "SciPy {scipy.__version__}, statsmodels {statsmodels.__version__}"']
+    parts += [f'"{name}": [\n' + ",\n".join(map(json.dumps, cases)) + "\n]" for name, cases in groups.items()]
     Path("reference.json").write_text("{\n" + ",\n".join(parts) + "\n}\n")
 
 

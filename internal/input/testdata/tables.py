@@ -37,9 +37,7 @@ def write(folder: Path) -> None:
     )
     pq.write_table(table, folder / "snappy.parquet")
     pq.write_table(table, folder / "none.parquet", compression="none", row_group_size=1)
-    pq.write_table(
-        table, folder / "zstd.parquet", compression="zstd", data_page_version="2.0"
-    )
+    pq.write_table(table, folder / "zstd.parquet", compression="zstd", data_page_version="2.0")
 
     book = openpyxl.Workbook()
     book.worksheets[0].append(["About this file"])
