@@ -56,7 +56,7 @@ func seconds(t timing) table.Cell {
 }
 
 func mebibytes(t timing) table.Cell {
-	if !t.ran() {
+	if t.peakMiB == 0 {
 		return table.Text("")
 	}
 	return table.Number(t.peakMiB, 0)

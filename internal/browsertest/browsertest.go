@@ -37,15 +37,9 @@ type Page struct {
 	requests []string
 }
 
-// New starts a browser, which closes when the test ends. An error on the page's
-// console fails the test, unless [Page.Errors] has taken it by then.
-func New(t testing.TB) *Page {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("starts a browser")
-	}
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome", "chrome")),
+// Options are those of a headless browser that leaves the network alone.
+func Options() []chromedp.ExecAllocatorOption {
+	return append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-background-networking", true),
@@ -53,6 +47,16 @@ func New(t testing.TB) *Page {
 		chromedp.Flag("disable-sync", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it will not start with one
 	)
+}
+
+// New starts a browser, which closes when the test ends. An error on the page's
+// console fails the test, unless [Page.Errors] has taken it by then.
+func New(t testing.TB) *Page {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
+	options := append(Options(), chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome", "chrome")))
 	p := &Page{t: t}
 	// Not t.Context(), which ends before the browser has been asked to close.
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)

@@ -85,6 +85,7 @@ func TestDashboardInABrowser(t *testing.T) {
 			before := len(page.Requests())
 			page.Open(report)
 			checkFigures(t, page, &r)
+			page.Screenshot("dashboard-" + name)
 			checkExplorer(t, page, &r)
 			for _, request := range page.Requests()[before:] {
 				if !strings.HasPrefix(request, report) && request != "data:," {

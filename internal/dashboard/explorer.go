@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
@@ -45,12 +46,12 @@ type explorerMeasure struct {
 }
 
 type explorerQuery struct {
-	ID       string          `json:"id"`
-	Text     string          `json:"text,omitempty"`
-	Class    string          `json:"class,omitempty"`
-	Scores   [][]float64     `json:"scores"`          // by run, then measure; null for a run without the query
-	First    []int           `json:"first,omitempty"` // by run
-	Rankings json.RawMessage `json:"rankings,omitempty"`
+	ID       string             `json:"id"`
+	Text     string             `json:"text,omitempty"`
+	Class    string             `json:"class,omitempty"`
+	Scores   [][]compare.Number `json:"scores"`          // by run, then measure; null where there is none
+	First    []int              `json:"first,omitempty"` // by run
+	Rankings json.RawMessage    `json:"rankings,omitempty"`
 }
 
 type rankings struct {
@@ -108,15 +109,15 @@ func newExplorer(r *results.Results) (*explorer, error) {
 }
 
 func newExplorerQuery(id string, about results.Query, runs []results.Run, measures []string) *explorerQuery {
-	q := &explorerQuery{ID: id, Text: prose.Clip(about.Text, 400), Class: about.Class, Scores: make([][]float64, len(runs))}
+	q := &explorerQuery{ID: id, Text: prose.Clip(about.Text, 400), Class: about.Class, Scores: make([][]compare.Number, len(runs))}
 	for i, run := range runs {
 		if values, ok := run.PerQuery[id]; ok {
 			for _, name := range measures {
 				v, ok := values[name]
 				if !ok {
-					break // an earlier run may lack a measure, which then has no value
+					v = math.NaN() // an earlier run may lack a measure
 				}
-				q.Scores[i] = append(q.Scores[i], math.Round(v*1e4)/1e4)
+				q.Scores[i] = append(q.Scores[i], compare.Number(math.Round(v*1e4)/1e4))
 			}
 		}
 		if runs[0].FirstRight != nil {

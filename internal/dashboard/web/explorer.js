@@ -9,7 +9,7 @@
  * @property {string} id
  * @property {string} [text]
  * @property {string} [class]
- * @property {(number[] | null)[]} scores by run, then measure
+ * @property {((number | null)[] | null)[]} scores by run, then measure
  * @property {number[]} [first] the rank of the first right answer by run, or 0
  * @property {Rankings} [rankings]
  */
