@@ -194,6 +194,6 @@ func FuzzJudgments(f *testing.F) {
 			}
 			return
 		}
-		checkJudgmentsReadBack(t, ForJudgments(q.Grades), q.Grades)
+		checkJudgmentsReadBack(t, JSONLines, q.Grades)
 	})
 }

@@ -47,19 +47,6 @@ func ForRun(run assay.Run) Format {
 	return TREC
 }
 
-// ForJudgments returns [TREC] when it can hold every id of j, and else
-// [JSONLines].
-func ForJudgments(j assay.Judgments) Format {
-	for query, grades := range j {
-		for doc := range grades {
-			if !TREC.holdsQuery(query) || !isWord(doc) {
-				return JSONLines
-			}
-		}
-	}
-	return TREC
-}
-
 // holdsQuery is holds for the id that begins a line.
 func (f Format) holdsQuery(id string) bool {
 	if f == TREC || f == MSMARCO {

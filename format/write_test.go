@@ -109,7 +109,7 @@ func TestLongRunsAreWrittenInOrder(t *testing.T) {
 		checkRunReadsBack(t, f, run)
 	}
 	var text strings.Builder
-	if err := WriteRun(&text, "r", run); err != nil {
+	if err := TREC.WriteRun(&text, "r", run); err != nil {
 		t.Fatal(err)
 	}
 	var queries []string
@@ -167,7 +167,7 @@ func BenchmarkWriteRun(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		if err := WriteRun(io.Discard, "fused", run); err != nil {
+		if err := TREC.WriteRun(io.Discard, "fused", run); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -10,19 +10,10 @@ import (
 	"github.com/assay-eval/assay"
 )
 
-// WriteJudgments writes j as TREC qrels. It is short for TREC.WriteJudgments.
-func WriteJudgments(w io.Writer, j assay.Judgments) error { return TREC.WriteJudgments(w, j) }
-
 // WriteJudgments writes j in byte order of query and then document, so that
 // equal judgments give equal files. Grades are written as numbers.
 func (f Format) WriteJudgments(w io.Writer, j assay.Judgments) error {
 	return judgmentsWriter{Format: f}.write(w, j)
-}
-
-// WriteLabels is [Format.WriteJudgments] with the name of an [assay.Label] in
-// place of each grade that has one. Few other tools read such a file.
-func (f Format) WriteLabels(w io.Writer, j assay.Judgments) error {
-	return judgmentsWriter{Format: f, names: labelNames()}.write(w, j)
 }
 
 // WriteRatings is [Format.WriteJudgments] with each grade as the name of its

@@ -10,9 +10,6 @@ import (
 	"github.com/assay-eval/assay"
 )
 
-// WriteRun writes run in TREC format. It is short for TREC.WriteRun.
-func WriteRun(w io.Writer, name string, run assay.Run) error { return TREC.WriteRun(w, name, run) }
-
 // WriteRun writes run with its queries in byte order, each ranking in its own
 // order, and scores that read back exactly. Only [TREC] holds the name, with "_"
 // for white space. Only [JSON] and [Lists] hold a query that has no hits.

@@ -105,15 +105,6 @@ func (m Measure) NeedsAllRelevant() bool {
 	return m.family.needsAllRelevant || m.values[paramRelative] != ""
 }
 
-// Description says in a sentence what the measure tells.
-func (m Measure) Description() string { return m.family.description }
-
-// Formula gives the definition in plain text.
-func (m Measure) Formula() string { return m.family.formula }
-
-// Source cites the work that defines the measure.
-func (m Measure) Source() string { return m.family.source }
-
 // An Aggregation is a way to make one figure of the values of many queries.
 type Aggregation int
 

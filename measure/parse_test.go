@@ -92,7 +92,7 @@ func TestParseAll(t *testing.T) {
 func TestEveryNameInTheRegistryIsItsOwn(t *testing.T) {
 	for _, f := range Families() {
 		for _, name := range append(f.Aliases, f.Name) {
-			if m, _ := lookUp(name); m.Family() != f.Name || m.Description() == "" || m.Formula() == "" || m.Source() == "" {
+			if m, _ := lookUp(name); m.Family() != f.Name || f.Description == "" || f.Formula == "" || f.Source == "" {
 				t.Errorf("%s leads to %s, or lacks a description, formula or source", name, m.Family())
 			}
 		}
