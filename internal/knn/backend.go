@@ -4,10 +4,6 @@ import "context"
 
 // A Backend rules pairs of rows out, and hands the rest to the CPU to settle.
 type Backend interface {
-	// Devices names the devices that have done the work so far, for the user
-	// to read. It is never empty.
-	Devices() []string
-
 	// Scan settles each pair of job.Blocks once, but may leave out
 	// a pair that it can show matters to neither row. A pair does not matter to
 	// a row when a lower bound of its distance (see [Terms]) is
@@ -17,7 +13,7 @@ type Backend interface {
 	//     other pairs of that row in this job.
 	//
 	// It must settle no pair twice, and none outside the blocks. After an error
-	// the job's results are not used.
+	// the job's results are not used. Several jobs may be scanned at once.
 	Scan(ctx context.Context, job *Job) error
 }
 
@@ -28,9 +24,6 @@ type backendKey struct{}
 func WithBackend(ctx context.Context, b Backend) context.Context {
 	return context.WithValue(ctx, backendKey{}, b)
 }
-
-// Devices names what the searches under ctx have run on.
-func Devices(ctx context.Context) []string { return backendOf(ctx).Devices() }
 
 func backendOf(ctx context.Context) Backend {
 	if b, ok := ctx.Value(backendKey{}).(Backend); ok {
@@ -96,6 +89,13 @@ func (j *Job) SettleBetween(a, b int, lower, upper float64) {
 	if !j.decide(a, b, lower, upper) {
 		j.Settle(a, b)
 	}
+}
+
+// Between reports whether the distance of a pair is within two bounds, in the
+// filters' units. It records nothing, and lets a back end test its device.
+func (j *Job) Between(a, b int, lower, upper float64) bool {
+	distance := j.space.Distance(j.A.set, a, j.B.set, b) * j.space.unit
+	return lower <= distance && distance <= upper
 }
 
 // decide deals with a pair, and reports that it has, if bounds on its distance

@@ -17,14 +17,12 @@ type CPU struct {
 	Filter    Filter // Floats stands in for one that the kernels lack
 }
 
-// Devices implements [Backend].
-func (CPU) Devices() []string { return []string{"cpu"} }
-
 // A task is one batch of B's rows against some of A's.
 type task struct{ a, b []int32 }
 
 // Scan implements [Backend].
 func (c CPU) Scan(ctx context.Context, job *Job) error {
+	RanOn(ctx, CPUName)
 	f, err := c.choose(ctx, job)
 	if err != nil {
 		return err

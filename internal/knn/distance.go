@@ -17,9 +17,9 @@ const leastSquaredLength = 1e-24
 
 const epsilon = 0x1p-24
 
-// gamma returns γ(n), or a number too large to rule anything out where the
+// Gamma returns γ(n), or a number too large to rule anything out where the
 // formula does not hold.
-func gamma(n int) float64 {
+func Gamma(n int) float64 {
 	if x := float64(n) * epsilon; x < 0.25 {
 		return x / (1 - x)
 	}

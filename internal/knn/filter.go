@@ -40,7 +40,7 @@ func (f floatFilter) encoder() func(*sketch, int, int) {
 	return func(sk *sketch, from, to int) {
 		for i := from; i < to; i++ {
 			t := f.coordinates(u, sk.set, i)
-			sk.bound(i, t, gamma(len(u))*t.SquaredLength/2)
+			sk.bound(i, t, Gamma(len(u))*t.SquaredLength/2)
 		}
 	}
 }

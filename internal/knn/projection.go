@@ -30,7 +30,7 @@ func (*projectionFilter) layout() (words, steps int) { return components, 0 }
 
 func (f *projectionFilter) encoder() func(*sketch, int, int) {
 	m, u := newMultiplier(f.kernels, f.basis), make([]float32, len(f.origin))
-	delta := math.Sqrt(components) * gamma(len(u))
+	delta := math.Sqrt(components) * Gamma(len(u))
 	var terms [rangeRows]Terms
 	return func(sk *sketch, from, to int) {
 		m.each(to-from, func(i int) []float32 {
@@ -40,7 +40,7 @@ func (f *projectionFilter) encoder() func(*sketch, int, int) {
 			copy(kernel.Values(sk.stored(from+i)), p)
 			t, squared := terms[i], f.kernels.Dot(p, p)
 			t.bias += (squared - t.SquaredLength) / 2
-			sk.floors[from+i] = t.Floor(2*delta*(1+delta)*t.SquaredLength + gamma(components)*squared/2)
+			sk.floors[from+i] = t.Floor(2*delta*(1+delta)*t.SquaredLength + Gamma(components)*squared/2)
 			sk.gaps[from+i] = infinity
 		})
 	}

@@ -51,7 +51,7 @@ func NewSpace(ctx context.Context, m Metric, sets ...*Set) *Space {
 	if cpu, ok := s.backend.(CPU); ok && cpu.Kernels != nil {
 		s.kernels = cpu.Kernels
 	}
-	s.roughError = gamma(sets[0].cols + 4)
+	s.roughError = Gamma(sets[0].cols + 4)
 	longest := 1.0
 	if m != Cosine {
 		longest = 0

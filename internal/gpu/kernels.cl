@@ -1,0 +1,202 @@
+// The kernels, in OpenCL C 1.2. code.go proves their bounds, and scan.go says how
+// they work together. The host defines
+//
+//   SIDE   a work-group is SIDE x SIDE work-items, each with 8 x 8 pairs
+//   DEPTH  the coordinates staged at a time; a code is a multiple of this long
+//   HALF   1 if codes are in half precision
+//   FUSED  1 if the device has fma in hardware
+
+#define GROUP (SIDE * SIDE)
+#define TILE (8 * SIDE)
+
+// The proof allows a product and a sum that are each rounded correctly, or fma.
+// It does not allow mad, into which a compiler might contract them.
+#pragma OPENCL FP_CONTRACT OFF
+#if FUSED
+#define ADD_PRODUCT(sum, x, y) sum = fma((float8)(x), y, sum)
+#else
+#define ADD_PRODUCT(sum, x, y) sum += (x) * (y)
+#endif
+
+#if HALF
+#define CODES const __global half *
+#define QUAD(codes, at) vloada_half4(at, codes)
+#else
+#define CODES const __global float4 *
+#define QUAD(codes, at) codes[at]
+#endif
+
+// key returns an int that sorts as x does. Ints have atomic_min, and no device
+// flushes the small ones to zero.
+int key(float x) {
+	int bits = as_int(x);
+	return bits < 0 ? INT_MIN - bits : bits;
+}
+
+// offer tells a row an upper bound of its distance to another. Each other row
+// has one slot, so the slots of a row always hold the bounds of different pairs,
+// even if a tile is run twice. Hashing spreads rows that come in a pattern.
+void offer(__global int *slots, int slotCount, int row, int other, int upper) {
+	if (slotCount > 0) {
+		uint slot = mul_hi((uint)other * 2654435761u, (uint)slotCount);
+		atomic_min(slots + (size_t)row * slotCount + slot, upper);
+	}
+}
+
+// bounds returns the lower and upper bounds of a distance, from the product of
+// two codes and their rows' floors (x), ceilings (y) and scales (z).
+float2 bounds(float product, float4 a, float4 b) {
+	return (a.xy + b.xy) - product * a.z * b.z;
+}
+
+// A work-item has 8 adjacent rows of A, and two runs of 4 rows of B, so that
+// neighbouring work-items read neighbouring words of local memory.
+#define COLUMN(x, j) ((j) / 4 * (TILE / 2) + (x) * 4 + (j) % 4)
+
+// multiply bounds the distances in one tile for each work-group, and appends to
+// found the pairs that are within the limit of either row. A tile is TILE rows of
+// A and then TILE of B, with -1 after the last of each. With triangle set, A and
+// B are the same rows and only pairs with a < b count. *count goes on rising
+// when found is full.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void multiply(const __global int *tiles, int quads, int triangle,
+		CODES codesA, const __global float4 *termsA, const __global int *limitsA, __global int *slotsA, int slotCountA,
+		CODES codesB, const __global float4 *termsB, const __global int *limitsB, __global int *slotsB, int slotCountB,
+		__global int4 *found, int capacity, __global int *count) {
+	// By side, coordinate and row. The spare column staggers the banks.
+	__local float4 staged[2][DEPTH][TILE / 4 + 1];
+
+	const __global int *rows = tiles + get_group_id(0) * (2 * TILE);
+	const int id = get_local_id(0), x = id % SIDE, y = id / SIDE;
+	const bool busy = rows[8 * y] >= 0 && rows[TILE + 4 * x] >= 0;
+
+	float8 s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
+	for (int from = 0; from < quads; from += DEPTH / 4) {
+		for (int n = id; n < 2 * TILE * (DEPTH / 4); n += GROUP) {
+			int place = n / (DEPTH / 4), quad = n % (DEPTH / 4), row = rows[place];
+			float4 v = 0;
+			if (row >= 0) {
+				CODES codes = place < TILE ? codesA : codesB;
+				v = QUAD(codes, (size_t)row * quads + from + quad);
+			}
+			__local float *to = (__local float *)staged[place / TILE][4 * quad] + place % TILE;
+			to[0] = v.x;
+			to[TILE + 4] = v.y;
+			to[2 * (TILE + 4)] = v.z;
+			to[3 * (TILE + 4)] = v.w;
+		}
+		barrier(CLK_LOCAL_MEM_FENCE);
+		if (busy) {
+			for (int t = 0; t < DEPTH; t++) {
+				float8 a = (float8)(staged[0][t][2 * y], staged[0][t][2 * y + 1]);
+				float8 b = (float8)(staged[1][t][x], staged[1][t][SIDE + x]);
+				ADD_PRODUCT(s0, a.s0, b);
+				ADD_PRODUCT(s1, a.s1, b);
+				ADD_PRODUCT(s2, a.s2, b);
+				ADD_PRODUCT(s3, a.s3, b);
+				ADD_PRODUCT(s4, a.s4, b);
+				ADD_PRODUCT(s5, a.s5, b);
+				ADD_PRODUCT(s6, a.s6, b);
+				ADD_PRODUCT(s7, a.s7, b);
+			}
+		}
+		barrier(CLK_LOCAL_MEM_FENCE);
+	}
+	if (!busy) {
+		return;
+	}
+
+	// Only this copy is indexed by a variable, which leaves the sums in registers.
+	float products[64];
+	vstore8(s0, 0, products);
+	vstore8(s1, 1, products);
+	vstore8(s2, 2, products);
+	vstore8(s3, 3, products);
+	vstore8(s4, 4, products);
+	vstore8(s5, 5, products);
+	vstore8(s6, 6, products);
+	vstore8(s7, 7, products);
+
+	ulong within = 0;
+	for (int n = 0; n < 64; n++) {
+		int a = rows[8 * y + n / 8], b = rows[TILE + COLUMN(x, n % 8)];
+		if (a >= 0 && b > (triangle ? a : -1) &&
+				key(bounds(products[n], termsA[a], termsB[b]).x) < max(limitsA[a], limitsB[b])) {
+			within |= (ulong)1 << n;
+		}
+	}
+	if (within == 0) {
+		return;
+	}
+	for (int at = atomic_add(count, (int)popcount(within)); within != 0; at++) {
+		int n = 63 - (int)clz(within);
+		within ^= (ulong)1 << n;
+		int a = rows[8 * y + n / 8], b = rows[TILE + COLUMN(x, n % 8)];
+		float2 both = bounds(products[n], termsA[a], termsB[b]);
+		if (at < capacity) {
+			found[at] = (int4)(a, b, as_int2(both));
+		}
+		int upper = key(both.y);
+		if (upper < limitsA[a]) {
+			offer(slotsA, slotCountA, a, b, upper);
+		}
+		if (upper < limitsB[b]) {
+			offer(slotsB, slotCountB, b, a, upper);
+		}
+	}
+}
+
+// tighten lowers the limit of each row to just above the k-th least of its
+// slots, but not below its radius (w of its terms).
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void tighten(int rows, int k, const __global float4 *terms, __global int *limits, const __global int *slots, int slotCount) {
+	const int row = get_global_id(0);
+	if (row >= rows) {
+		return;
+	}
+	slots += (size_t)row * slotCount;
+	const int limit = limits[row];
+	int low = INT_MAX, high = INT_MIN, below = 0;
+	for (int i = 0; i < slotCount; i++) {
+		if (slots[i] < limit - 1) {
+			low = min(low, slots[i]);
+			high = max(high, slots[i]);
+			below++;
+		}
+	}
+	if (below < k) {
+		return;
+	}
+	// The k-th least is between low and high, and each is the value of a slot.
+	while (low < high) {
+		int middle = hadd(low, high), under = low, over = high;
+		below = 0;
+		for (int i = 0; i < slotCount; i++) {
+			if (slots[i] <= middle) {
+				under = max(under, slots[i]);
+				below++;
+			} else {
+				over = min(over, slots[i]);
+			}
+		}
+		if (below >= k) {
+			high = under;
+		} else {
+			low = over;
+		}
+	}
+	limits[row] = max(high + 1, key(terms[row].w));
+}
+
+// sift appends to kept those of n pairs that are still within a limit.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void sift(const __global int4 *found, int n, const __global int *limitsA, const __global int *limitsB,
+		__global int4 *kept, __global int *count) {
+	const int i = get_global_id(0);
+	if (i < n) {
+		int4 pair = found[i];
+		if (key(as_float(pair.z)) < max(limitsA[pair.x], limitsB[pair.y])) {
+			kept[atomic_inc(count)] = pair;
+		}
+	}
+}
