@@ -3,8 +3,11 @@ package dashboard
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/results"
 )
 
 // Charts are SVG whose coordinates are percentages of the plot. They stretch to
@@ -131,6 +134,15 @@ func newPalette(names []string) palette {
 		p.Keys = append(p.Keys, key{name, "series-" + strconv.Itoa(i+1)})
 	}
 	return p
+}
+
+// layers returns the runs in the order in which to draw them: the grey ones, the
+// solid line, and then the dashes, which let an equal line show through.
+func (p palette) layers(runs []results.Run) []results.Run {
+	place := func(run results.Run) int {
+		return slices.IndexFunc(p.Keys, func(k key) bool { return k.Name == run.Name })
+	}
+	return slices.SortedStableFunc(slices.Values(runs), func(a, b results.Run) int { return place(a) - place(b) })
 }
 
 func (p palette) class(name string) string {

@@ -94,10 +94,10 @@ func TestEverySizeOfResultsIsDrawn(t *testing.T) {
 
 func TestHeadline(t *testing.T) {
 	for want, verdicts := range map[string][]compare.Verdict{
-		"a is worse than base on AP":                           {compare.Worse},
-		"a and c are better and b is worse than base on AP":    {compare.Better, compare.Worse, compare.Better},
-		"4 systems are better than base on AP":                 {compare.Better, compare.Better, compare.Better, compare.Better},
-		"These queries do not tell any system from base on AP": {compare.Undecided, compare.Undecided},
+		"a is worse than base on AP":                        {compare.Worse},
+		"a and c are better and b is worse than base on AP": {compare.Better, compare.Worse, compare.Better},
+		"4 systems are better than base on AP":              {compare.Better, compare.Better, compare.Better, compare.Better},
+		"No system differs significantly from base on AP":   {compare.Undecided, compare.Undecided},
 	} {
 		r := results.Empty()
 		for i, v := range verdicts {

@@ -165,7 +165,7 @@ func (e *evidence) plot(ch *chart, r *results.Results, curve func(*results.Curve
 	}
 	y := fit(all...)
 	ch.YTicks, ch.Summary = y.ticks(y.y), fmt.Sprintf("%s for each system", ch.Title.Text)
-	for _, run := range slices.Backward(runs) {
+	for _, run := range e.Palette.layers(runs) {
 		xs, ys := curve(run.Curves)
 		points := make([]point, min(len(xs), len(ys)))
 		for i := range points {

@@ -135,7 +135,7 @@ func manyVerdicts(all []*results.Comparison) (text, tone string) {
 		}
 	}
 	if len(parts) == 0 {
-		return fmt.Sprintf("These queries do not tell any system from %s on %s", baseline, all[0].Measure), ""
+		return fmt.Sprintf("No system differs significantly from %s on %s", baseline, all[0].Measure), ""
 	}
 	return fmt.Sprintf("%s than %s on %s", prose.Join(parts, "and"), baseline, all[0].Measure), tone
 }

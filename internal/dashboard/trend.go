@@ -63,7 +63,7 @@ func (t *trend) plot(ch *chart, runs []results.Run, points []results.Point, x ax
 	}
 	y := fit(all...)
 	ch.YTicks = y.ticks(y.y)
-	for _, run := range slices.Backward(runs) {
+	for _, run := range t.Palette.layers(runs) {
 		class := t.Palette.class(run.Name)
 		var path string
 		var stretch []point
