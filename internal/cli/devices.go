@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/knn"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/results"
 )
 
 // devices holds the flags that say where neighbour search runs. None of them
@@ -33,23 +34,8 @@ func deviceFlags(cmd *cobra.Command) *devices {
 }
 
 // use returns a context under which searches run where the flags say, and a
-// function to call when they are done. That names the devices of any searches
-// whose results do not, unless all were on the CPU.
+// function to call when they are done.
 func (d *devices) use(ctx context.Context, c *console) (_ context.Context, release func(), _ error) {
-	backend, closeBackend, err := d.open(ctx, c)
-	if err != nil {
-		return nil, nil, err
-	}
-	ctx, used := knn.TrackDevices(knn.WithBackend(ctx, backend))
-	return ctx, func() {
-		closeBackend()
-		if names := used(); !slices.Equal(names, []string{knn.CPUName}) {
-			c.note("dense search ran on %s", prose.Join(names, "and"))
-		}
-	}, nil
-}
-
-func (d *devices) open(ctx context.Context, c *console) (_ knn.Backend, closeBackend func(), _ error) {
 	options := gpu.Options{AnyKind: d.device == "opencl", Count: d.gpus, Half: d.fp16, BatchSize: d.batchSize}
 	switch {
 	case d.gpus < 0 || d.batchSize < 0:
@@ -57,14 +43,23 @@ func (d *devices) open(ctx context.Context, c *console) (_ knn.Backend, closeBac
 	case d.device == "cpu" && d.gpus > 0:
 		return nil, nil, errors.New("--device cpu uses no GPU; leave out either it or --gpus")
 	case d.device == "cpu":
-		return knn.CPU{BatchSize: d.batchSize}, func() {}, nil
+		return knn.WithBackend(ctx, knn.CPU{BatchSize: d.batchSize}), func() {}, nil
 	case d.device == "auto" && d.gpus == 0:
 		auto := &gpu.Auto{Options: options, Warn: c.warn}
-		return auto, auto.Close, nil
+		return knn.WithBackend(ctx, auto), auto.Close, nil
 	}
 	backend, err := gpu.Open(ctx, options)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w\n(--device cpu gives the same figures)", err)
 	}
-	return backend, backend.Close, nil
+	return knn.WithBackend(ctx, backend), backend.Close, nil
+}
+
+// noteDevices names the devices of dense systems that did not keep to the CPU.
+func noteDevices(c *console, runs []results.Run) {
+	for _, run := range runs {
+		if slices.ContainsFunc(run.Devices, func(name string) bool { return name != knn.CPUName }) {
+			c.note("%s searched on %s", run.Name, prose.Join(run.Devices, "and"))
+		}
+	}
 }

@@ -84,6 +84,7 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 	}
 
 	r := outcome.Results
+	noteDevices(c, r.Runs)
 	r.Warnings, r.Command = c.header().Warnings, commandLine(cmd, args)
 	if err := outcome.Write(f.out); err != nil {
 		return err

@@ -130,7 +130,7 @@ func (e *Experiment) scoreRuns(runs []assay.Run, grades assay.Judgments) (*resul
 		}
 		e.options.WarnInput(warnings...)
 		a := e.answers[name]
-		run.Method = e.config.Systems[i].method()
+		run.Method, run.Devices = e.config.Systems[i].method(), a.devices
 		run.Latency, run.Failed, run.Unstable = a.latency(), a.failed, a.unstable
 		scored[i] = run
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/fuse"
 	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/knn"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/search"
 )
@@ -20,6 +21,7 @@ type answers struct {
 	run              assay.Run
 	latencies        []time.Duration
 	failed, unstable []string
+	devices          []string
 }
 
 // Run returns a system's run on the experiment's queries. It searches only the
@@ -68,6 +70,11 @@ func (e *Experiment) answer(ctx context.Context, name string, queries []assay.Qu
 		a, err = e.readRun(ctx, s)
 	case s.Fuse != nil:
 		a, err = e.fuse(ctx, s.Fuse, queries, done)
+	case s.Dense != nil:
+		ctx, devices := knn.TrackDevices(ctx)
+		if a, err = e.search(ctx, s, queries); err == nil {
+			a.devices = devices()
+		}
 	default:
 		a, err = e.search(ctx, s, queries)
 	}

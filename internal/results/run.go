@@ -13,6 +13,9 @@ type Run struct {
 	// Method is how an experiment's system searched: "bm25", "rrf", "http" and so on.
 	Method string `json:"method,omitempty"`
 
+	// Devices are those that a dense system searched on.
+	Devices []string `json:"devices,omitempty"`
+
 	// The rest is there only when the Scorer was asked for detail.
 
 	// FirstRight is the rank of each query's first relevant document, or 0.
