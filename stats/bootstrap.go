@@ -67,7 +67,7 @@ func (b *Bootstrap) Test(alt Alternative) Result {
 // 1 − alpha. It needs two differences.
 func (b *Bootstrap) Interval(alpha float64) (low, high float64) {
 	switch {
-	case len(b.d) < 2:
+	case len(b.d) < 2 || !isChance(alpha):
 		return math.NaN(), math.NaN()
 	case b.means == nil:
 		return b.d[0], b.d[0]

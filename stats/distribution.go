@@ -13,7 +13,15 @@ import (
 func normalAbove(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
 
 // normalCritical is the inverse of normalAbove.
-func normalCritical(p float64) float64 { return -mathext.NormalQuantile(p) }
+func normalCritical(p float64) float64 {
+	if !isChance(p) {
+		return math.NaN()
+	}
+	return -mathext.NormalQuantile(p)
+}
+
+// isChance reports whether p lies strictly between 0 and 1.
+func isChance(p float64) bool { return 0 < p && p < 1 }
 
 // studentAbove returns the chance that Student's t exceeds t.
 func studentAbove(t, df float64) float64 {
@@ -28,7 +36,10 @@ func studentAbove(t, df float64) float64 {
 
 // studentCritical is the inverse of studentAbove, by bisection.
 func studentCritical(p, df float64) float64 {
-	if p > 0.5 {
+	switch {
+	case !isChance(p):
+		return math.NaN()
+	case p > 0.5:
 		return -studentCritical(1-p, df)
 	}
 	low, high := 0.0, 1.0

@@ -75,6 +75,9 @@ type Kappa struct {
 // Interval returns the normal confidence interval at level 1 − alpha, kept
 // within −1 and 1.
 func (k Kappa) Interval(alpha float64) (low, high float64) {
+	if !isChance(alpha) {
+		return math.NaN(), math.NaN()
+	}
 	reach := normalCritical(alpha/2) * k.StdErr
 	return max(-1, k.Value-reach), min(1, k.Value+reach)
 }

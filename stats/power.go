@@ -11,7 +11,10 @@ type Design struct {
 }
 
 func (s Design) tail() float64 {
-	if s.Alternative == Greater || s.Alternative == Less {
+	switch {
+	case !isChance(s.Alpha):
+		return math.NaN()
+	case s.Alternative == Greater || s.Alternative == Less:
 		return s.Alpha
 	}
 	return s.Alpha / 2

@@ -3,9 +3,10 @@
 // systems at once, and agreement between judges.
 //
 // The paired tests take the per-query differences that [Differences] returns,
-// which must be finite. A figure that is undefined is NaN. No function changes
-// its arguments, and those that use chance give the same answer for the same
-// seed on any number of cores.
+// which must be finite. A figure that is undefined is NaN, as is one asked for
+// at an alpha or a power that is not between 0 and 1. No function changes its
+// arguments, and those that use chance give the same answer for the same seed on
+// any number of cores.
 //
 // Gonum supplies the incomplete beta function. The tests are written here
 // because gonum has none, and because scores such as P@10 are full of ties,

@@ -302,3 +302,21 @@ func BenchmarkBootstrap(b *testing.B) {
 		NewBootstrap(d, Resampling{Resamples: 10_000})
 	}
 }
+
+func TestImpossibleChancesGiveNaN(t *testing.T) {
+	d := []float64{0.1, 0.3, -0.2}
+	for _, chance := range []float64{-0.05, 0, 1, 1.5, 95, math.NaN()} {
+		byT, _ := TInterval(d, chance)
+		byBootstrap, _ := NewBootstrap(d, Resampling{Resamples: 10}).Interval(chance)
+		ofKappa, _ := Kappa{Value: 0.5, StdErr: 0.1}.Interval(chance)
+		figures := []float64{byT, byBootstrap, ofKappa}
+		for _, s := range []Design{{StdDev: 1, Alpha: chance, Power: 0.8}, {StdDev: 1, Alpha: 0.05, Power: chance}} {
+			figures = append(figures, s.Detectable(10), s.QueriesNeeded(0.1))
+		}
+		for _, figure := range figures {
+			if !math.IsNaN(figure) {
+				t.Fatalf("at %v: got %v", chance, figures)
+			}
+		}
+	}
+}

@@ -34,7 +34,7 @@ func standardError(d []float64) float64 { return StdDev(d) / math.Sqrt(float64(l
 // TInterval returns the two-sided confidence interval of the mean difference at
 // level 1 − alpha. It needs two differences.
 func TInterval(d []float64, alpha float64) (low, high float64) {
-	if len(d) < 2 {
+	if len(d) < 2 || !isChance(alpha) {
 		return math.NaN(), math.NaN()
 	}
 	mean, reach := MeanDifference(d), studentCritical(alpha/2, float64(len(d)-1))*standardError(d)
