@@ -2,6 +2,7 @@ package decide
 
 import (
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -12,6 +13,11 @@ const (
 	inBoth stratum = iota
 	inBaseline
 	inRun
+
+	// A run's tail is what it alone has, at ranks that the other run leaves empty.
+	baselineTail
+	runTail
+
 	strata
 )
 
@@ -26,7 +32,13 @@ const (
 	// stratumLabels says how much strata differ: a stratum's mean gain is thought
 	// to lie as near the overall one as the mean of this many labels would.
 	stratumLabels = 16.0
+
+	// tailLabels is the same for a tail. Nothing in the other run offsets a tail, so
+	// taking it to be like the rest would let the longer run win with no label at all.
+	tailLabels = 2.0
 )
+
+func (s stratum) isTail() bool { return s == baselineTail || s == runTail }
 
 // A belief is what the labels so far say about the documents without one.
 type belief struct {
@@ -35,6 +47,7 @@ type belief struct {
 
 	// levels maps a world's lot to an index of gains, each as often as it is likely.
 	levels [worlds]int
+	mean   float64 // of the gains that levels gives
 
 	// How far each stratum's mean gain lies from that of levels, and the variance
 	// of that estimate.
@@ -50,9 +63,11 @@ func newBelief(queries []*query, r rule, scale []float64) belief {
 		}
 		for _, doc := range q.fairSample() {
 			gain := q.gains[doc.id]
-			counts[gain]++
-			labels[doc.stratum()]++
-			sums[doc.stratum()] += gain
+			labels[doc.stratum]++
+			sums[doc.stratum] += gain
+			if !doc.stratum.isTail() {
+				counts[gain]++
+			}
 		}
 	}
 	if len(scale) == 0 {
@@ -66,16 +81,40 @@ func newBelief(queries []*query, r rule, scale []float64) belief {
 	}
 
 	total := labels[inBoth] + labels[inBaseline] + labels[inRun]
-	b := belief{gains: slices.Sorted(maps.Keys(counts)), labels: int(total)}
+	b := belief{gains: slices.Sorted(maps.Keys(counts)), labels: int(total + labels[baselineTail] + labels[runTail])}
 	mean, variance := b.deal(counts, total)
+	b.mean = mean
 	// What one run alone returned is more like what the other alone returned than
 	// like what both did, which tends to be better.
 	alone := (sums[inBaseline] + sums[inRun] + stratumLabels*mean) / (labels[inBaseline] + labels[inRun] + stratumLabels)
-	for s, expected := range [strata]float64{inBoth: mean, inBaseline: alone, inRun: alone} {
-		b.offset[s] = (sums[s]+stratumLabels*expected)/(labels[s]+stratumLabels) - mean
-		b.doubt[s] = variance / (labels[s] + stratumLabels)
+	uneven := isUneven(queries)
+	// A tail may be as good as that, or worthless: a system that stops early often has reason to.
+	for s, expected := range [strata]float64{inBoth: mean, inBaseline: alone, inRun: alone, baselineTail: alone / 2, runTail: alone / 2} {
+		weight, spread := stratumLabels, variance
+		if stratum(s).isTail() || uneven {
+			// Until it has labels of its own, its mean could be anywhere on the scale.
+			widest := math.Pow(b.gains[len(b.gains)-1]/2, 2)
+			weight, spread = tailLabels, max(variance, widest/(1+labels[s]))
+		}
+		b.offset[s] = (sums[s]+weight*expected)/(labels[s]+weight) - mean
+		b.doubt[s] = spread / (labels[s] + weight)
 	}
 	return b
+}
+
+// isUneven reports whether tails are over a tenth of the pool. A wrong guess at
+// any stratum then favours one run, where between runs of one length much of it cancels.
+func isUneven(queries []*query) bool {
+	var tails, all int
+	for _, q := range queries {
+		all += len(q.docs)
+		for i := range q.docs {
+			if q.docs[i].stratum.isTail() {
+				tails++
+			}
+		}
+	}
+	return 10*tails > all
 }
 
 // fairSample returns the judged documents whose grades can speak for the others.
@@ -90,8 +129,8 @@ func (q *query) fairSample() []*document {
 	for _, i := range q.byLean {
 		doc := &q.docs[i]
 		if _, judged := q.gains[doc.id]; !judged {
-			skipped[doc.stratum()] = true
-		} else if !skipped[doc.stratum()] {
+			skipped[doc.stratum] = true
+		} else if !skipped[doc.stratum] {
 			sample = append(sample, doc)
 		}
 	}

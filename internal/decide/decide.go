@@ -18,8 +18,9 @@
 // most of all when the labels came from a pool that the other run was in. That
 // doubt does not average out over queries, so it is added to the variance, and
 // shrinks only as such documents are judged (see [belief]). The confidence is the
-// chance that a normal variable with the summed mean and variance has the sign
-// of its mean.
+// chance that a variable with the summed mean and variance has the sign of its
+// mean. It has Student's distribution, with a degree of freedom for each label,
+// because the variance too is learned from them.
 package decide
 
 import (
@@ -29,6 +30,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/prose"
@@ -191,7 +194,7 @@ func (d *Decider) State() State {
 	case lead <= 0:
 		s.Confidence = 0.5
 	default:
-		s.Confidence = min(math.Erfc(-lead/spread/math.Sqrt2)/2, math.Nextafter(1, 0))
+		s.Confidence = min(distuv.StudentsT{Sigma: 1, Nu: float64(1 + s.Judged)}.CDF(lead/spread), math.Nextafter(1, 0))
 	}
 	s.Settled = s.Confidence >= d.options.Confidence
 	return s

@@ -196,6 +196,30 @@ func TestAListOfRightAnswersIsNoSampleOfGrades(t *testing.T) {
 	}
 }
 
+// One system returns its three best, and the other a longer and worse list. Few
+// documents are relevant, so the extra ones add next to nothing.
+func TestALongerListDoesNotWinByItsLength(t *testing.T) {
+	for _, name := range []string{"nDCG@10", "DCG@10", "RR@10"} {
+		rng, m := rand.New(rand.NewPCG(5, 6)), mustParse(t, name)
+		var all replays
+		for range 10 {
+			runs, full := simulated(rng, 0.05, [2]float64{0.3, 6})
+			for query, ranking := range runs[0] {
+				runs[0][query] = ranking.Top(3)
+			}
+			d := mustNew(t, runs[0], runs[1], m, nil, Options{})
+			if s := d.State(); s.Confidence > 0.75 {
+				t.Fatalf("%s with no label: %+v", name, s)
+			}
+			d.Replay(full)
+			all.add(d.State(), trueDelta(t, runs[0], runs[1], m, full, measure.Options{}))
+		}
+		if all.isOverconfident() {
+			t.Errorf("%s: right %v times of %v, and stated %.1f", name, all.right, all.n, all.stated)
+		}
+	}
+}
+
 func TestASettledStateIsThatOfItsLabels(t *testing.T) {
 	runs, full := simulated(rand.New(rand.NewPCG(7, 8)), 0.4, [2]float64{4, 1})
 	m := mustParse(t, "nDCG@10")

@@ -32,9 +32,10 @@ type query struct {
 
 // A document is one pair of the pool.
 type document struct {
-	id   string
-	rank [2]int  // in the baseline and in the run, from 1; 0 when absent
-	lean float64 // its discount in the run, less that in the baseline
+	id      string
+	rank    [2]int  // in the baseline and in the run, from 1; 0 when absent
+	lean    float64 // its discount in the run, less that in the baseline
+	stratum stratum
 
 	// lots orders the worlds from its worst gain to its best. Every document gets
 	// each lot once, so that noise cannot favour one of them.
@@ -44,14 +45,19 @@ type document struct {
 	weight float64 // the mean square of that move, from the lowest gain to the highest
 }
 
-func (d *document) stratum() stratum {
+// stratumOf takes a document's ranks and the lengths of the two rankings.
+func stratumOf(rank, length [2]int) stratum {
 	switch {
-	case d.rank[0] == 0:
-		return inRun
-	case d.rank[1] == 0:
+	case rank[0] > 0 && rank[1] > 0:
+		return inBoth
+	case rank[0] > length[1]:
+		return baselineTail
+	case rank[1] > length[0]:
+		return runTail
+	case rank[0] > 0:
 		return inBaseline
 	}
-	return inBoth
+	return inRun
 }
 
 // An outlook is what is expected of a difference in score, the run's less the
@@ -87,6 +93,7 @@ func newQuery(id string, baseline, run []string, r rule, seed uint64) *query {
 	for i := range q.docs {
 		d := &q.docs[i]
 		d.id, d.lean = ids[i], r.discount(d.rank[1])-r.discount(d.rank[0])
+		d.stratum = stratumOf(d.rank, [2]int{len(baseline), len(run)})
 		for w, lot := range rng.Perm(worlds) {
 			d.lots[w] = uint8(lot)
 		}
@@ -128,8 +135,19 @@ func (q *query) simulate(r rule, b *belief) {
 			d := &q.docs[i]
 			move := w.differenceIf(i, top) - w.differenceIf(i, 0)
 			d.weight += move * move / weighedWorlds
-			q.slopes[d.stratum()] += move / (b.gains[top] - b.gains[0]) / weighedWorlds
 			q.heaviest = max(q.heaviest, d.weight)
+			if !d.stratum.isTail() {
+				q.slopes[d.stratum] += move / (b.gains[top] - b.gains[0]) / weighedWorlds
+			}
+		}
+		// A tail may be far worse than the rest, and nDCG and RR are far from linear
+		// over such a distance. So its slope is that of losing all of it.
+		for _, i := range open {
+			if s := q.docs[i].stratum; s.isTail() {
+				before := w.difference()
+				w.set(i, 0)
+				q.slopes[s] += (before - w.difference()) / b.mean / weighedWorlds
+			}
 		}
 	}
 	q.mean = 0

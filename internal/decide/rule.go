@@ -96,24 +96,26 @@ func (r rule) step() float64 {
 }
 
 func (r rule) skipsMissing() bool {
-	return r.scoring.Convention == measure.TrecEval || r.roundsScores()
+	return r.scoring.Convention == measure.TrecEval || roundsScores(r.scoring.Convention)
 }
 
-func (r rule) roundsScores() bool {
-	return r.scoring.Convention == measure.TrecEval9 || r.scoring.Convention == measure.BEIR
-}
+func roundsScores(c measure.Convention) bool { return c == measure.TrecEval9 || c == measure.BEIR }
 
-// top returns the documents that the measure reads, in the convention's order.
+// top returns the documents that the measure reads.
 func (r rule) top(query string, ranking assay.Ranking) []string {
-	if r.roundsScores() {
-		ranking = slices.Clone(ranking)
-		for i := range ranking {
-			ranking[i].Score = float64(float32(ranking[i].Score))
-		}
-		ranking.Sort()
+	return AsScored(r.scoring.Convention, query, ranking).Top(r.depth).Docs()
+}
+
+// AsScored returns a query's ranking as measures see it under a convention, so that
+// what is pooled from it is what they will read. The ranking is left as it is.
+func AsScored(c measure.Convention, query string, ranking assay.Ranking) assay.Ranking {
+	if !roundsScores(c) {
+		return ranking
 	}
-	if r.scoring.Convention == measure.BEIR {
-		ranking = slices.DeleteFunc(ranking, func(h assay.Hit) bool { return h.Doc == query })
+	ranking = slices.Clone(ranking)
+	for i := range ranking {
+		ranking[i].Score = float64(float32(ranking[i].Score))
 	}
-	return ranking.Top(r.depth).Docs()
+	ranking.Sort()
+	return slices.DeleteFunc(ranking, func(h assay.Hit) bool { return c == measure.BEIR && h.Doc == query })
 }
