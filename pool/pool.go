@@ -47,6 +47,9 @@ type Options struct {
 	// Judged holds the pairs that need no judging.
 	Judged assay.Judgments
 
+	// Rel is the lowest grade that a [Contribution] counts as relevant. 0 means 1.
+	Rel float64
+
 	// Seed fixes the order within a query. Two pairs keep their order whatever
 	// else is pooled or judged.
 	Seed uint64
@@ -71,6 +74,7 @@ type Contribution struct {
 	Unjudged       int `json:"unjudged"`
 	Unique         int `json:"unique"`          // pooled by no other run
 	UniqueUnjudged int `json:"unique_unjudged"` // what it costs to have the run in the pool
+	UniqueRelevant int `json:"unique_relevant"` // what would have been missed without it
 }
 
 // Build pools the runs.
@@ -91,7 +95,7 @@ func Build(runs []assay.Run, o Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{Runs: contributions(runs, o.Judged)}
+	p := &Pool{Runs: contributions(runs, o.Judged, cmp.Or(o.Rel, 1))}
 	var open []candidate
 	for query, ranking := range union {
 		p.Size += len(ranking)
@@ -146,7 +150,7 @@ func cut(runs []assay.Run, depth int) []assay.Run {
 	return tops
 }
 
-func contributions(runs []assay.Run, judged assay.Judgments) []Contribution {
+func contributions(runs []assay.Run, judged assay.Judgments, rel float64) []Contribution {
 	holders := map[Pair]int{}
 	for _, run := range runs {
 		for p := range pairs(run) {
@@ -156,14 +160,14 @@ func contributions(runs []assay.Run, judged assay.Judgments) []Contribution {
 	counts := make([]Contribution, len(runs))
 	for i, run := range runs {
 		for p := range pairs(run) {
-			_, isJudged := judged[p.Query][p.Doc]
-			counts[i].add(!isJudged, holders[p] == 1)
+			grade, isJudged := judged[p.Query][p.Doc]
+			counts[i].add(!isJudged, holders[p] == 1, isJudged && grade >= rel)
 		}
 	}
 	return counts
 }
 
-func (c *Contribution) add(unjudged, unique bool) {
+func (c *Contribution) add(unjudged, unique, relevant bool) {
 	c.Pairs++
 	if unjudged {
 		c.Unjudged++
@@ -173,6 +177,9 @@ func (c *Contribution) add(unjudged, unique bool) {
 	}
 	if unjudged && unique {
 		c.UniqueUnjudged++
+	}
+	if relevant && unique {
+		c.UniqueRelevant++
 	}
 }
 

@@ -27,13 +27,13 @@ func TestContributions(t *testing.T) {
 		{"q1": assay.Listed("a", "b", "c", "z"), "q2": assay.Listed("a")},
 		{"q1": assay.Listed("b", "d", "e", "c")},
 	}
-	got := build(t, runs, Options{Depth: 3, Judged: assay.Judgments{"q1": {"a": 0, "b": -2, "z": 1}}})
+	got := build(t, runs, Options{Depth: 3, Judged: assay.Judgments{"q1": {"a": 1, "b": -2, "z": 1}}})
 	got.Pairs = sorted(got.Pairs)
 	want := &Pool{
 		Pairs: []Pair{{"q1", "c"}, {"q1", "d"}, {"q1", "e"}, {"q2", "a"}},
 		Size:  6, Judged: 2,
 		Runs: []Contribution{
-			{Pairs: 4, Unjudged: 2, Unique: 3, UniqueUnjudged: 2},
+			{Pairs: 4, Unjudged: 2, Unique: 3, UniqueUnjudged: 2, UniqueRelevant: 1},
 			{Pairs: 3, Unjudged: 2, Unique: 2, UniqueUnjudged: 2},
 		},
 	}

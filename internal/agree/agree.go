@@ -64,7 +64,8 @@ type Pair struct {
 	A        string         `json:"a"`
 	B        string         `json:"b"`
 	N        int            `json:"n"`
-	Observed compare.Number `json:"observed"` // the share with the same label
+	Same     int            `json:"same"`     // those with the same label
+	Observed compare.Number `json:"observed"` // their share
 
 	Kappa          compare.Number `json:"kappa"`
 	KappaLinear    compare.Number `json:"kappa_linear"`
@@ -80,6 +81,32 @@ type Pair struct {
 	KrippendorffAlpha compare.Number  `json:"krippendorff_alpha"`
 	Confusion         stats.Confusion `json:"confusion"` // rows are A's labels
 	KendallTau        *compare.Number `json:"kendall_tau,omitempty"`
+}
+
+// A Standing is where a kappa's interval lies against a target.
+type Standing string
+
+// The standings.
+const (
+	Met    Standing = "met"
+	Missed Standing = "missed"
+	Unsure Standing = "unsure"
+)
+
+// Few reports whether there are too few pairs to go by the intervals, which are
+// for large samples: two judges who agree on three pairs get one of no width.
+func (p Pair) Few() bool { return p.N < 30 }
+
+// Against returns the standing of the plain kappa.
+func (p Pair) Against(target float64) Standing {
+	switch {
+	case p.Few():
+	case p.Interval.Low >= target:
+		return Met
+	case p.Interval.High < target:
+		return Missed
+	}
+	return Unsure
 }
 
 // Warnings are the reasons to doubt a result.
@@ -151,7 +178,7 @@ func (r *Result) pair(a, b Judge, level stats.Level) Pair {
 	}
 	n, agreed := c.Count()
 	p := Pair{
-		A: a.Name, B: b.Name, N: n, Observed: compare.Number(float64(agreed) / float64(n)), Confusion: c,
+		A: a.Name, B: b.Name, N: n, Same: agreed, Observed: compare.Number(float64(agreed) / float64(n)), Confusion: c,
 		KrippendorffAlpha: compare.Number(stats.KrippendorffAlpha(shared, level)),
 	}
 	p.Kappa, p.Interval = withInterval(c.Kappa(stats.Unweighted))
@@ -159,6 +186,36 @@ func (r *Result) pair(a, b Judge, level stats.Level) Pair {
 	p.KappaQuadratic, p.IntervalQuadratic = withInterval(c.Kappa(stats.Quadratic))
 	p.KappaBinary, p.IntervalBinary = withInterval(c.Binary(position(r.Scale, r.Threshold)).Kappa(stats.Unweighted))
 	return p
+}
+
+// EveryTwo returns the agreement of every two of the named judges who share a
+// pair, each two on the scale of the grades that they gave there.
+func EveryTwo(byName map[string]assay.Judgments) []Pair {
+	var pairs []Pair
+	names := slices.Sorted(maps.Keys(byName))
+	for i, a := range names {
+		for _, b := range names[i+1:] {
+			two := []Judge{{Name: a, Grades: overlap(byName[a], byName[b])}, {Name: b, Grades: overlap(byName[b], byName[a])}}
+			// This fails when they share nothing, or give scores and not categories.
+			if r, _, err := Measure(two, Options{}); err == nil {
+				pairs = append(pairs, r.Pairs[0])
+			}
+		}
+	}
+	return pairs
+}
+
+// overlap returns own's grades of the pairs that other has too.
+func overlap(own, other assay.Judgments) assay.Judgments {
+	both := assay.Judgments{}
+	for query, grades := range own {
+		for doc, grade := range grades {
+			if _, ok := other[query][doc]; ok {
+				both.Set(query, doc, grade)
+			}
+		}
+	}
+	return both
 }
 
 func withInterval(k stats.Kappa) (compare.Number, compare.Interval) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,14 +38,8 @@ func Read(ctx context.Context, sources []input.NamedPath, o input.Options) ([]Ju
 
 // read gives the labels of an unnamed judge under "".
 func read(ctx context.Context, path string, o input.Options) (byName map[string]assay.Judgments, labelled bool, err error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, store.FileName)
-	}
-	if filepath.Ext(path) == filepath.Ext(store.FileName) {
-		if _, err := os.Stat(path); err != nil { // store.Read takes that for an empty store
-			return nil, false, input.PathError(path, err)
-		}
-		ledger, err := store.Read(ctx, path)
+	if store.Names(path) {
+		_, ledger, err := store.Find(ctx, path)
 		if err != nil {
 			return nil, false, err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +13,10 @@ import (
 	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/pool"
 )
@@ -49,7 +52,7 @@ whole pool is judged.`,
 	formatFlag(cmd, &f.format)
 	seedFlag(cmd, &f.options.Seed)
 	flags := cmd.Flags()
-	flags.StringVar(&f.judgments, "judgments", "", "the `QRELS` so far")
+	flags.StringVar(&f.judgments, "judgments", "", "the `QRELS` so far, which may be an assay.db")
 	flags.StringVar(&f.oracle, "oracle", "", "replay the judging from no labels, looking each up in these `QRELS`")
 	flags.Float64Var(&f.options.Confidence, "confidence", decide.DefaultConfidence, "the `CHANCE` of being right at which to stop")
 	flags.IntVar(&f.next, "next", 10, "how many pairs, `N`, to list for judging")
@@ -71,6 +74,8 @@ type decideOutput struct {
 	Judged     int         `json:"judged"`
 	Pool       int         `json:"pool"`
 	Next       []pool.Pair `json:"next"`
+
+	ModelLabelled float64 `json:"model_labelled"` // share of the pool's labels
 }
 
 func (f *decideFlags) run(ctx context.Context, c *console, args []string) error {
@@ -96,11 +101,11 @@ func (f *decideFlags) run(ctx context.Context, c *console, args []string) error 
 			return err
 		}
 	}
-	labels, err := f.readLabels(c, runs)
+	labels, err := f.readLabels(ctx, c, runs)
 	if err != nil {
 		return err
 	}
-	soFar := labels
+	soFar := labels.Grades
 	if f.oracle != "" {
 		soFar = nil
 	}
@@ -109,7 +114,7 @@ func (f *decideFlags) run(ctx context.Context, c *console, args []string) error 
 		return err
 	}
 	if f.oracle != "" {
-		d.Replay(labels)
+		d.Replay(labels.Grades)
 	}
 
 	s := d.State()
@@ -117,6 +122,7 @@ func (f *decideFlags) run(ctx context.Context, c *console, args []string) error 
 		header: c.header(), Baseline: files[0].Name, Run: files[1].Name, Measure: m.String(),
 		Confidence: s.Confidence, Settled: s.Settled, Delta: s.Delta, StdDev: s.StdDev,
 		Queries: s.Queries, Judged: s.Judged, Pool: s.Pool, Next: []pool.Pair{},
+		ModelLabelled: labels.ModelShare(d.Pool(), nil),
 	}
 	out.Winner = map[decide.Winner]*string{decide.Baseline: &out.Baseline, decide.Run: &out.Run}[s.Winner]
 	if !s.Settled {
@@ -126,7 +132,7 @@ func (f *decideFlags) run(ctx context.Context, c *console, args []string) error 
 }
 
 // readLabels reads --judgments or --oracle, and completes the options.
-func (f *decideFlags) readLabels(c *console, runs [2]assay.Run) (assay.Judgments, error) {
+func (f *decideFlags) readLabels(ctx context.Context, c *console, runs [2]assay.Run) (*store.Merged, error) {
 	f.options.Scoring = f.scoring.options()
 	scale, err := format.ParseScale(f.reading.Scale)
 	for _, level := range scale {
@@ -134,29 +140,35 @@ func (f *decideFlags) readLabels(c *console, runs [2]assay.Run) (assay.Judgments
 	}
 	path := f.judgments + f.oracle
 	if err != nil || path == "" {
-		return nil, err
+		return &store.Merged{}, err
 	}
-	labels, err := input.ReadJudgments(path, *f.reading)
-	if err != nil {
-		return nil, err
+	labels, err := judge.SoFar(ctx, path, *f.reading)
+	if err != nil || len(labels.Grades) == 0 && f.oracle == "" {
+		return labels, err
+	}
+	if labels.Labelled && len(scale) == 0 && f.oracle == "" {
+		f.options.Grades = judge.NewScale(nil).Grades()
 	}
 	queries := runs[0].Queries()
 	unjudged := slices.DeleteFunc(slices.Clone(queries), func(q string) bool { return len(labels.Grades[q]) > 0 })
 	switch {
 	case len(unjudged) == len(queries) && !slices.ContainsFunc(runs[1].Queries(), func(q string) bool { return len(labels.Grades[q]) > 0 }):
 		return nil, &assay.InputError{File: path, Msg: fmt.Sprintf("no query here is in the runs: it has %s, and they have %s; check that the ids match",
-			prose.Some(labels.Grades.Queries()), prose.Some(queries))}
+			cmp.Or(prose.Some(labels.Grades.Queries()), "none"), prose.Some(queries))}
 	case len(unjudged) > 0 && f.oracle != "":
 		c.warnInput(fmt.Sprintf("%s has no judgments for %s of the runs, so every label asked of it there is 0: %s",
 			path, prose.Count(len(unjudged), "query"), prose.Some(unjudged)))
 	}
-	return labels.Grades, nil
+	return labels, nil
 }
 
 func (f *decideFlags) blocks(out decideOutput, s decide.State) []table.Block {
 	list := table.List{{Text: report.Decision(s, out.Baseline, out.Run, out.Measure)}}
 	if s.Settled && s.Winner != decide.Tie {
 		list = append(list, table.Line{Text: "That is no significance test: assay compare says whether it would hold on other queries.", Detail: true})
+	}
+	if out.ModelLabelled > 0 {
+		list = append(list, table.Line{Text: report.ModelShare(out.ModelLabelled), Detail: true})
 	}
 	next := &table.Table{Title: "To judge next", Header: []string{"query", "doc"}}
 	for _, p := range out.Next {

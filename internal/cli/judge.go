@@ -178,6 +178,12 @@ func (f *judgeFlags) config(ctx context.Context, e *experiment.Experiment) (cfg 
 	if err != nil {
 		return cfg, err
 	}
+	for i, run := range runs {
+		runs[i] = make(assay.Run, len(run))
+		for query, ranking := range run {
+			runs[i][query] = decide.AsScored(e.Scoring.Convention, query, ranking)
+		}
+	}
 	size := pool.Options{Depth: cmp.Or(f.size.Depth, results.TopDepth), Budget: f.size.Budget, Seed: cfg.Seed}
 	if size.Budget > 0 {
 		size.Judged = e.Judgments.Ledger.Merge(cfg.Files).Grades

@@ -74,6 +74,10 @@ assay judgments export. Labels that are there already are not added again.`,
 		if in.Export {
 			c.warn("the file repeats all of " + store.FileName + ", so it is taken for an export and only its new pairs are added; if it is another judge's, give --name")
 		}
+		if in.Changed > 0 {
+			c.warn(fmt.Sprintf("the file changes %s given earlier under the same name; if it is another judge's, import each file again with its own --name",
+				prose.Count(in.Changed, "grade")))
+		}
 		t := &table.Table{Header: []string{"added", "there already", "judges"}}
 		t.Add(table.Int(in.Added), table.Int(in.Known), table.Text(strings.Join(in.Judges, ", ")))
 		return c.print(format, struct {
@@ -126,7 +130,7 @@ document, in the format that --to or the suffix of -o names. The default is TREC
 
 With --history, write every label instead, with its judge, time, note and hashes,
 as JSON Lines that assay judgments import reads back.`,
-		Example: `  assay judgments export > qrels.txt
+		Example: `  assay judgments export -o labels.txt
   assay judgments export --people -o labels.csv
   assay judgments export --history -o labels.jsonl`,
 		Args: arguments(0, 1),
@@ -156,14 +160,10 @@ as JSON Lines that assay judgments import reads back.`,
 // readStore does not load the experiment: labels must come out even when it is
 // broken, as it is when the shell has just emptied its judgments for the export.
 func readStore(ctx context.Context, args []string) (path string, l *store.Ledger, err error) {
-	path = "."
-	if len(args) > 0 {
-		path = args[0]
+	if len(args) == 0 {
+		return store.Find(ctx, ".")
 	}
-	if path, err = store.Locate(path); err == nil {
-		l, err = store.Read(ctx, path)
-	}
-	return path, l, err
+	return store.Find(ctx, args[0])
 }
 
 func (f *exportFlags) run(c *console, ledger *store.Ledger) error {
@@ -176,12 +176,15 @@ func (f *exportFlags) run(c *console, ledger *store.Ledger) error {
 	if err != nil {
 		return err
 	}
-	if f.history {
-		return c.writeFile(f.out, func(w io.Writer) error { return target.Write(w, ledger.WriteHistory) })
-	}
 	x, err := ledger.Export(f.Selection)
 	if err != nil {
 		return err
+	}
+	if err := judge.CheckOverwrite(f.out, x.Scale.String(), ledger); err != nil {
+		return err
+	}
+	if f.history {
+		return c.writeFile(f.out, func(w io.Writer) error { return target.Write(w, ledger.WriteHistory) })
 	}
 	if f.format == formatJSON || f.format == string(table.Markdown) {
 		return c.writeFile(f.out, func(w io.Writer) error { return listLabels(w, c.header(), f.format, x.Labels) })

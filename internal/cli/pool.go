@@ -13,15 +13,18 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/corpus"
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/pool"
 )
 
 type poolFlags struct {
 	pool.Options
+	scoring                    *scoring
 	reading                    *input.Options
 	judgments, queries, corpus string
 	out, format                string
@@ -47,9 +50,9 @@ filled in, any command reads it as judgments.`,
   assay pool runs/*.trec --depth 5 --queries queries.jsonl --corpus corpus.jsonl -o pool.xlsx`,
 		Args: arguments(1, anyNumber),
 	}
-	f.reading = readingFlags(cmd, c)
+	f.scoring, f.reading = ruleFlags(cmd), readingFlags(cmd, c)
 	poolSizeFlags(cmd, &f.Options, "")
-	cmd.Flags().StringVar(&f.judgments, "judgments", "", "leave out the pairs judged in this `FILE`")
+	cmd.Flags().StringVar(&f.judgments, "judgments", "", "leave out the pairs judged in this `FILE`, which may be an assay.db")
 	cmd.Flags().StringVar(&f.queries, "queries", "", "put the queries' text from this `FILE` in the spreadsheet")
 	cmd.Flags().StringVar(&f.corpus, "corpus", "", "put the documents' text from this `PATH` in the spreadsheet")
 	outFlag(cmd, &f.out, "write the pairs to a `FILE`: .xlsx, .csv, .tsv or .json")
@@ -103,6 +106,10 @@ func (f *poolFlags) run(ctx context.Context, c *console, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := judge.CheckOverwrite(f.out, f.reading.Scale, &store.Ledger{}); err != nil {
+		return err
+	}
+	f.Rel = f.scoring.options().Threshold()
 	runs, err := f.read(ctx, c, named)
 	if err != nil {
 		return err
@@ -111,7 +118,7 @@ func (f *poolFlags) run(ctx context.Context, c *console, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.judgments != "" && p.Judged == 0 {
+	if len(f.Judged) > 0 && p.Judged == 0 {
 		c.warnInput(fmt.Sprintf("no pooled pair is judged in %s; check that it uses the same ids as the runs", f.judgments))
 	}
 	sheet, err := f.sheet(ctx, c, p)
@@ -138,7 +145,7 @@ func (f *poolFlags) run(ctx context.Context, c *console, args []string) error {
 // read reads the judgments and as much of each run as is pooled.
 func (f *poolFlags) read(ctx context.Context, c *console, named []input.NamedPath) ([]assay.Run, error) {
 	if f.judgments != "" {
-		j, err := input.ReadJudgments(f.judgments, *f.reading)
+		j, err := judge.SoFar(ctx, f.judgments, *f.reading)
 		if err != nil {
 			return nil, err
 		}
@@ -146,11 +153,12 @@ func (f *poolFlags) read(ctx context.Context, c *console, named []input.NamedPat
 	}
 	update, finish := c.progress("reading runs")
 	defer finish()
+	convention := f.scoring.options().Convention
 	runs := make([]assay.Run, len(named))
 	for i, n := range named {
 		runs[i] = assay.Run{}
 		err := input.ScanRun(ctx, n.Path, *f.reading, func(query string, r assay.Ranking) error {
-			if f.Depth > 0 {
+			if r = decide.AsScored(convention, query, r); f.Depth > 0 {
 				r = r.Top(f.Depth)
 			}
 			kept := make(assay.Ranking, len(r))
@@ -222,9 +230,9 @@ func (p poolOutput) blocks() []table.Block {
 }
 
 func (p poolOutput) contributions() *table.Table {
-	t := &table.Table{Header: []string{"run", "pooled", "unjudged", "unique", "unique unjudged"}}
+	t := &table.Table{Header: []string{"run", "pooled", "unjudged", "unique", "unique unjudged", "unique relevant"}}
 	for _, r := range p.Runs {
-		t.Add(table.Text(r.Name), table.Int(r.Pairs), table.Int(r.Unjudged), table.Int(r.Unique), table.Int(r.UniqueUnjudged))
+		t.Add(table.Text(r.Name), table.Int(r.Pairs), table.Int(r.Unjudged), table.Int(r.Unique), table.Int(r.UniqueUnjudged), table.Int(r.UniqueRelevant))
 	}
 	note := fmt.Sprintf("%s to judge, of %s pooled and %s judged already", prose.Count(len(p.Pairs), "pair"), prose.Int(p.Size), prose.Int(p.Judged))
 	if over := p.Size - p.Judged - len(p.Pairs); over > 0 {

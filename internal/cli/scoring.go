@@ -22,8 +22,14 @@ type scoring struct {
 
 // scoringFlags declares -m, --convention and --rel.
 func scoringFlags(cmd *cobra.Command) *scoring {
-	s := &scoring{}
+	s := ruleFlags(cmd)
 	measureFlag(cmd, &s.names)
+	return s
+}
+
+// ruleFlags declares --convention and --rel alone.
+func ruleFlags(cmd *cobra.Command) *scoring {
+	s := &scoring{}
 	var conventions []string
 	for _, c := range measure.Conventions() {
 		conventions = append(conventions, c.String())

@@ -47,6 +47,7 @@ func (e *Experiment) readJudgments(ctx context.Context) error {
 		return err
 	}
 	j.Merged = *j.Ledger.Merge(j.Files)
+	j.Warnings = append(j.Warnings, j.Ledger.OffScale(e.Scale)...)
 	j.Labelled = j.Labelled || labelled
 	j.addJudges(j.Ledger.ByJudge())
 	e.Judgments = j

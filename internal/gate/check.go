@@ -124,12 +124,17 @@ func (c check) bounds() finding {
 	}
 	// A mean that equals its bound must not fail by the last bit of a sum.
 	over := func(bound float64) float64 { return stats.Differences([]float64{bound}, []float64{value})[0] }
-	for _, bound := range []*float64{c.Min, c.Max} {
-		if bound != nil && (bound == c.Min && over(*bound) < 0 || bound == c.Max && over(*bound) > 0) {
-			return finding{results.Failed, value, prose.Beside(value, *bound) + c.unit()}
-		}
+	f := finding{results.Passed, value, prose.Figure(value) + c.unit()}
+	switch {
+	case c.Min != nil && over(*c.Min) < 0:
+		f = finding{results.Failed, value, prose.Beside(value, *c.Min) + c.unit()}
+	case c.Max != nil && over(*c.Max) > 0:
+		f = finding{results.Failed, value, prose.Beside(value, *c.Max) + c.unit()}
 	}
-	return finding{results.Passed, value, prose.Figure(value) + c.unit()}
+	if c.Vectors == "" && !c.isLatency() && c.comparer.IsBiased(c.results.Run(c.System), c.measure, c.Class) {
+		return f.biased()
+	}
+	return f
 }
 
 // value returns the figure that min and max apply to.
@@ -177,11 +182,18 @@ func (c check) against(other, right string, rule func(*results.Comparison) findi
 		return unanswered(err)
 	}
 	f := rule(comparison)
-	if comparison.Biased {
+	switch {
+	case comparison.Biased:
+		return f.biased()
+	case comparison.Unanswered > 0 && f.status == results.Passed:
 		f.status = results.Inconclusive
-		f.detail += "; that rests on a biased sample of labels, so finish their pool with assay judge"
+		f.detail += fmt.Sprintf("; that leaves out %s for which it returned nothing, which the default convention scores 0", prose.Count(comparison.Unanswered, "query"))
 	}
 	return f
+}
+
+func (f finding) biased() finding {
+	return finding{results.Inconclusive, f.value, f.detail + "; that rests on a biased sample of labels, so finish their pool with assay judge"}
 }
 
 func notSignificantlyWorse(c *results.Comparison) finding {

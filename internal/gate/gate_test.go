@@ -3,6 +3,7 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -92,6 +93,7 @@ func TestCheck(t *testing.T) {
 		{"system: even, measure: RR, not_significantly_worse_than: best", plain, "inconclusive", "sign test"},
 		{"system: best, measure: RR, not_significantly_worse_than: even", plain, "passed", ""},
 		{"system: poor, measure: RR, not_significantly_worse_than: best", biased, "inconclusive", "biased"},
+		{"system: best, measure: RR, min: 0.5, class: '*'", biased, "inconclusive passed", "biased"},
 
 		// The interval of near against best is −0.05 ± 2.262 × 0.05.
 		{"system: near, measure: RR, no_worse_than: best, margin: 0.17", plain, "passed", "-0.163 to 0.063"},
@@ -125,6 +127,27 @@ func TestCheck(t *testing.T) {
 		}
 		if strings.Join(statuses, " ") != c.statuses || !strings.Contains(r.Gates[0].Detail, c.detail) || r.GatesPassed() != (c.statuses == results.Passed) {
 			t.Errorf("%s: got %+v, want %s with %q", c.gate, r.Gates, c.statuses, c.detail)
+		}
+	}
+}
+
+// Some conventions leave a query without results out of the mean.
+func TestReturningNothingDoesNotPass(t *testing.T) {
+	for _, how := range []results.Comparing{{}, {Earlier: fixture(t)}} {
+		r, other := fixture(t), "best"
+		if how.Earlier != nil {
+			other = "baseline"
+		}
+		maps.DeleteFunc(r.Run("poor").PerQuery, func(query string, _ map[string]float64) bool { return query >= "4" })
+		comparer, _, err := r.Compare(how)
+		if err != nil {
+			t.Fatal(err)
+		}
+		g := parse(t, fmt.Sprintf("system: poor, measure: Success@4, not_significantly_worse_than: %s, no_worse_than: %[1]s, margin: 0.1, max_flips: 0", other))
+		for _, outcome := range Check([]Gate{g}, r, comparer) {
+			if outcome.Status != results.Inconclusive || !strings.Contains(outcome.Detail, "6 queries for which it returned nothing") {
+				t.Errorf("%+v", outcome)
+			}
 		}
 	}
 }

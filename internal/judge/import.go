@@ -13,11 +13,9 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
-	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/limit"
 	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/record"
 	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/pool"
@@ -58,7 +56,8 @@ func ReadImport(path string, o input.Options) (*Import, error) {
 	if len(declared) > 0 || judgments.Labelled {
 		scale = NewScale(declared)
 	}
-	im.list(judgments, scale, readNotes(source()))
+	path, o = source()
+	im.list(judgments, scale, readColumn(path, o, "note", "notes"))
 	return im, nil
 }
 
@@ -110,34 +109,6 @@ type authored struct {
 	judge string
 }
 
-// readNotes returns the notes of a file with the columns of a [Sheet]. Its faults
-// have been reported by now, and any other kind of file simply has no notes.
-func readNotes(path string, o input.Options) map[authored]string {
-	o.Warn = nil
-	f, err := input.Open(path, o)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	rows, err := f.Records(record.Options{Known: []string{"query_id", "doc_id", "label", "note"}})
-	if err != nil || record.Find(rows.Columns(), "note", "notes") < 0 {
-		return nil
-	}
-	find := func(names ...string) int { return record.Find(rows.Columns(), names...) }
-	query, doc, judge, note := find("query_id"), find("doc_id"), find("judge"), find("note", "notes")
-	notes := map[authored]string{}
-	for row, err := range record.All(rows) {
-		if err != nil {
-			break
-		}
-		id := func(column int) string { return escape.Uncell(row.Cell(column).ID()) }
-		if text := strings.TrimSpace(row.Cell(note).Text); text != "" {
-			notes[authored{pool.Pair{Query: id(query), Doc: id(doc)}, id(judge)}] = text
-		}
-	}
-	return notes
-}
-
 func (im *Import) list(judgments *input.Judgments, scale Scale, notes map[authored]string) {
 	byJudge := judgments.ByJudge
 	if byJudge == nil {
@@ -158,6 +129,18 @@ func (im *Import) list(judgments *input.Judgments, scale Scale, notes map[author
 	slices.SortFunc(im.labels, func(a, b store.Entry) int { return cmp.Or(a.Compare(b.Pair), strings.Compare(a.Judge, b.Judge)) })
 }
 
+// pairs returns the pair of each label.
+func (im *Import) pairs() []pool.Pair {
+	if im.history != nil {
+		return im.history.Pairs()
+	}
+	pairs := make([]pool.Pair, len(im.labels))
+	for i, e := range im.labels {
+		pairs[i] = e.Pair
+	}
+	return pairs
+}
+
 // Docs returns the ids of the documents that [Import.Identify] wants the text of.
 func (im *Import) Docs() []string {
 	docs := map[string]bool{}
@@ -171,12 +154,14 @@ func (im *Import) Docs() []string {
 // later change to those is noticed. It warns of ids that are not among them,
 // which is what a spreadsheet leaves when it turns "007" into 7.
 func (im *Import) Identify(queries []assay.Query, texts map[string]search.Text, hasCorpus bool) (warnings []string) {
+	if im.history != nil { // it has hashes of its own
+		return nil
+	}
 	queryText := queryTexts(queries)
-	pairs := make([]pool.Pair, len(im.labels))
 	for i, e := range im.labels {
 		im.labels[i].Seen = store.Hash(queryText[e.Query], texts[e.Doc])
-		pairs[i] = e.Pair
 	}
+	pairs := im.pairs()
 	if len(queries) > 0 {
 		warnings = lacking("query", "the experiment", pairs, queryText, func(p pool.Pair) string { return p.Query })
 	}
@@ -189,6 +174,7 @@ func (im *Import) Identify(queries []assay.Query, texts map[string]search.Text, 
 // An Intake counts what came of an import.
 type Intake struct {
 	Added, Known int
+	Changed      int      // of those added, the ones that replace their judge's earlier grade
 	Judges       []string // of the labels added, unless they were a history's
 	Export       bool     // the file was taken for an export of this store
 }
@@ -223,6 +209,9 @@ func (im *Import) Into(ctx context.Context, s *store.Store, judge string, kind s
 			continue
 		}
 		fresh = append(fresh, e)
+		if repeated && old.Grade != e.Grade {
+			in.Changed++
+		}
 		if !slices.Contains(in.Judges, e.Judge) {
 			in.Judges = append(in.Judges, e.Judge)
 		}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/draw"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/pool"
@@ -145,7 +146,7 @@ func NewDesk(ctx context.Context, cfg Config) (*Desk, error) {
 func (d *Desk) offered(ctx context.Context) (pairs []pool.Pair, err error) {
 	switch {
 	case d.cfg.Decision != nil:
-		open := slices.DeleteFunc(slices.Clone(d.cfg.Pool), func(p pool.Pair) bool { return has(d.cfg.Files, p) })
+		open := slices.DeleteFunc(slices.Clone(d.cfg.Pool), func(p pool.Pair) bool { return store.Has(d.cfg.Files, p) })
 		d.sample, err = d.cfg.Store.AddSample(ctx, d.cfg.Decision.Purpose, open)
 		return d.cfg.Pool, err
 	case d.cfg.Audit > 0:
@@ -257,8 +258,8 @@ func (d *Desk) absorb(entries []store.Entry) {
 
 // update sets an item's state from the ledger.
 func (d *Desk) update(it *item) {
-	s := state{modelled: has(d.cfg.ModelFiles, it.Pair)}
-	s.filed = has(d.cfg.Files, it.Pair) && !s.modelled
+	s := state{modelled: store.Has(d.cfg.ModelFiles, it.Pair)}
+	s.filed = store.Has(d.cfg.Files, it.Pair) && !s.modelled
 	if j, ok := d.ledger.Judgment(it.Pair); ok && !j.YieldsTo(d.cfg.Files) {
 		s.filed = false
 		s.disputed = j.Disputed() && !j.Seen.Differ(it.seen)
@@ -279,11 +280,6 @@ func (d *Desk) update(it *item) {
 	it.state = s
 }
 
-func has(j assay.Judgments, p pool.Pair) bool {
-	_, ok := j[p.Query][p.Doc]
-	return ok
-}
-
 // Standing returns how far the decision has come. There must be one.
 func (d *Desk) Standing(ctx context.Context) (Standing, error) {
 	d.mu.Lock()
@@ -297,9 +293,13 @@ func (d *Desk) Standing(ctx context.Context) (Standing, error) {
 // assess is Standing for a caller that holds d.mu.
 func (d *Desk) assess() (Standing, error) {
 	if d.standing == nil {
-		s, err := d.cfg.Decision.Assess(d.ledger.Merge(d.cfg.Files).Grades)
+		labels := d.ledger.Merge(d.cfg.Files)
+		s, err := d.cfg.Decision.Assess(labels.Grades)
 		if err != nil {
 			return Standing{}, err
+		}
+		if share := labels.ModelShare(d.cfg.Pool, d.cfg.ModelFiles); share > 0 {
+			s.Verdict += " " + report.ModelShare(share) + "."
 		}
 		d.standing = &s
 	}

@@ -156,7 +156,7 @@ func TestProgressShowsKappa(t *testing.T) {
 	}
 	check(t, cfg.Store.Append(t.Context(), entries...))
 	s, _ := serve(t, cfg)
-	visit(t, s, "cy").get("/progress").sees("person 50", "Unjudged 1", "To settle 15", "bo 50 30 0 0 20 0", "ann and bo 50 35 0.40")
+	visit(t, s, "cy").get("/progress").sees("person 50", "Unjudged 1", "To settle 15", "bo 50 30 0 0 20 0", "ann and bo 0.40 0.15 to 0.65 missed 50 35")
 }
 
 func TestChangedTextIsAskedAgain(t *testing.T) {
@@ -196,7 +196,7 @@ func TestAuditIsBlindAndResumes(t *testing.T) {
 	if rest := ann.labelAll("decisive"); len(rest) != 3 {
 		t.Errorf("after 2 of 5, %q were left", rest)
 	}
-	ann.get("/progress").sees("ann and llm 5 3 ")
+	ann.get("/progress").sees("ann and llm 0.00 too few pairs unsure 5 3 ")
 	if m := ledger(t, cfg).Merge(nil); len(m.Grades["q"]) != 20 || len(m.Model["q"]) != 15 {
 		t.Errorf("%d labels, %d of them the model's; want 20 and 15", len(m.Grades["q"]), len(m.Model["q"]))
 	}
@@ -221,7 +221,7 @@ func TestAuditCoversAModelsFiles(t *testing.T) {
 	if got := ann.labelAll("irrelevant"); !slices.Equal(got, []string{"d1"}) {
 		t.Errorf("audited %q", got)
 	}
-	ann.get("/progress").sees("ann and judgment files 1 0")
+	ann.get("/progress").sees("ann and judgment files 0.00 too few pairs unsure 1 0")
 }
 
 // lastFirst is a decision that wants the highest documents, and is settled by two.

@@ -49,7 +49,7 @@ func kappas(r *agree.Result, pairs []agree.Pair) *table.Table {
 		} {
 			row = append(row, table.Number(float64(v), 4))
 		}
-		row = append(row, table.Text(standing(p, r.Target)))
+		row = append(row, table.Text(string(p.Against(r.Target))))
 		if p.KendallTau != nil {
 			row = append(row, table.Number(float64(*p.KendallTau), 4))
 		}
@@ -58,37 +58,15 @@ func kappas(r *agree.Result, pairs []agree.Pair) *table.Table {
 	return t
 }
 
-// The standings of a kappa's interval against the target.
-const (
-	targetMet    = "met"
-	targetMissed = "missed"
-	targetUnsure = "unsure"
-)
-
-// fewPairs is the count below which kappa's large-sample interval is too narrow
-// to go by: two judges who agree on three pairs get one of no width.
-const fewPairs = 30
-
-func standing(p agree.Pair, target float64) string {
-	switch {
-	case p.N < fewPairs:
-	case p.Interval.Low >= target:
-		return targetMet
-	case p.Interval.High < target:
-		return targetMissed
-	}
-	return targetUnsure
-}
-
 func againstTarget(p agree.Pair, target float64) table.Line {
 	if !p.Kappa.Defined() {
 		return table.Line{Text: fmt.Sprintf("%s and %s have no kappa: chance alone would make them agree", p.A, p.B)}
 	}
 	claim, tone := "have too few pairs in common to tell whether they reach", table.Neutral
-	switch standing(p, target) {
-	case targetMet:
+	switch p.Against(target) {
+	case agree.Met:
 		claim, tone = "reach", table.Good
-	case targetMissed:
+	case agree.Missed:
 		claim, tone = "fall short of", table.Bad
 	}
 	return table.Line{Tone: tone, Text: fmt.Sprintf("%s and %s %s the %v target: kappa %s, 95%% interval %s to %s, %s",

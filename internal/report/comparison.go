@@ -207,12 +207,12 @@ func Preferences(r *results.Results) *table.Table {
 	}
 	t := &table.Table{
 		Title:  "Preferred document ranked above the other",
-		Header: []string{"run", "queries", "showed both", "wins", "losses", "n", "p"},
+		Header: []string{"run", "queries", "wins", "losses", "n", "p", "showed both", "wins of those", "p of those"},
 		Notes:  []string{"Sign test, two-sided; n leaves out the queries that showed neither."},
 	}
 	for _, p := range r.Preferences {
-		t.Add(table.Text(p.Run), table.Int(p.Queries), table.Int(p.Both), table.Int(p.Wins), table.Int(p.Losses),
-			table.Int(p.N), pCell(p.P, compare.DefaultAlpha))
+		t.Add(table.Text(p.Run), table.Int(p.Queries), table.Int(p.Wins), table.Int(p.Losses),
+			table.Int(p.N), pCell(p.P, compare.DefaultAlpha), table.Int(p.Both), table.Int(p.BothWins), pCell(p.BothP, compare.DefaultAlpha))
 	}
 	return t
 }

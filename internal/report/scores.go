@@ -41,9 +41,17 @@ func Scores(r *results.Results) *table.Table {
 		t.Notes = append(t.Notes, fmt.Sprintf("▲ significantly better, ▼ significantly worse than %s", marked))
 	}
 	if j := r.Judgments; j != nil && j.ModelLabelled > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("%.3g%% of the judgments are model-labelled", 100*j.ModelLabelled))
+		t.Notes = append(t.Notes, ModelShare(j.ModelLabelled))
 	}
 	return t
+}
+
+// ModelShare words the share of some judgments that a model gave.
+func ModelShare(share float64) string {
+	if share < 1 {
+		share = min(share, 0.999) // 100% would say that no person gave any
+	}
+	return fmt.Sprintf("%.3g%% of the judgments are model-labelled", 100*share)
 }
 
 var verdictTones = map[compare.Verdict]table.Tone{compare.Better: table.Good, compare.Worse: table.Bad}

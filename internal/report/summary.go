@@ -10,17 +10,29 @@ import (
 )
 
 // Summary returns what "assay run" prints: the scores, a sentence for each
-// comparison on the first measure, and the gates.
+// comparison on the first measure, the queries behind any bad news, and the gates.
 func Summary(r *results.Results) []table.Block {
 	var blocks []table.Block
 	if len(r.Runs) > 0 {
 		blocks = append(blocks, Scores(r))
 	}
 	blocks = append(blocks, Headlines(r))
+	if worse := setbacks(r); len(worse) > 0 {
+		blocks = append(blocks, worstRegressions(worse))
+	}
 	if t := Preferences(r); t != nil {
 		blocks = append(blocks, t)
 	}
 	return append(append(blocks, VectorSets(r)...), Gates(r))
+}
+
+// setbacks returns the comparisons on the first measure that have regressions, and
+// whose run is worse or has failed a gate.
+func setbacks(r *results.Results) []results.Comparison {
+	return slices.DeleteFunc(leading(r), func(c results.Comparison) bool {
+		failed := slices.ContainsFunc(r.Gates, func(g results.Gate) bool { return g.System == c.Run && g.Status == results.Failed })
+		return len(c.Regressions) == 0 || c.Verdict != compare.Worse && !failed
+	})
 }
 
 // VectorSets returns a table for each pair of vector sets.

@@ -11,7 +11,6 @@ import (
 	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/measure"
-	"github.com/assay-eval/assay/stats"
 )
 
 // A Comparison is one run held against another on one measure.
@@ -31,6 +30,10 @@ type Comparison struct {
 	// test gave.
 	Biased   bool            `json:"biased,omitempty"`
 	Withheld compare.Verdict `json:"withheld,omitempty"`
+
+	// Unanswered counts the judged queries that the baseline has a score for and the
+	// run has not, as under a convention that leaves out queries without results.
+	Unanswered int `json:"unanswered,omitempty"`
 
 	Changes     *Changes     `json:"changes,omitempty"`
 	Regressions []Regression `json:"regressions,omitempty"` // the worst first
@@ -272,12 +275,23 @@ func (c *Comparer) test(pairs []pairing, s scope, o compare.Options) ([]Comparis
 	}
 	family := make([]Comparison, len(tested))
 	for i, t := range tested {
-		family[i] = Comparison{Comparison: t, Earlier: pairs[i].earlier, Right: s.right, Class: s.class}
+		family[i] = Comparison{Comparison: t, Earlier: pairs[i].earlier, Right: s.right, Class: s.class, Unanswered: c.unanswered(pairs[i], s.class)}
 		if c.restsOnBias(pairs[i], s) {
 			family[i].withhold()
 		}
 	}
 	return family, err
+}
+
+func (c *Comparer) unanswered(p pairing, class string) (n int) {
+	for query := range p.baseline.PerQuery {
+		// A query of the earlier results may have been dropped on purpose.
+		_, isAsked := c.results.Queries[query]
+		if p.run.PerQuery[query] == nil && c.results.isIn(class, query) && (!p.earlier || isAsked || c.how.Judgments[query] != nil) {
+			n++
+		}
+	}
+	return n
 }
 
 func forCompare(m measure.Measure) compare.Measure {
@@ -309,73 +323,4 @@ func (c *Comparer) system(run *Run, s scope) (compare.System, error) {
 		}
 	}
 	return system, nil
-}
-
-// Baseline returns the name of the run that the others are held against, or ""
-// when each is held against its earlier self.
-func (c *Comparer) Baseline() string {
-	if c.how.Earlier != nil || len(c.results.Runs) == 0 {
-		return ""
-	}
-	return c.ordered()[0].Name
-}
-
-// A Question asks a [Comparer] for one comparison.
-type Question struct {
-	Run      string
-	Baseline string // "" for the run's earlier self
-	Measure  measure.Measure
-	Class    string // "" for all queries
-	Right    string // a measure or FirstResult, in place of Comparing.Right
-}
-
-// FirstResult is the rule that a query is right when its first result is relevant.
-const FirstResult = "first result"
-
-// Answer returns a two-sided comparison. When the results hold it, it is that
-// one, corrected with its family; otherwise it stands alone. The error says why
-// there can be none.
-func (c *Comparer) Answer(q Question) (*Comparison, error) {
-	p := pairing{run: c.results.Run(q.Run), baseline: c.results.Run(q.Baseline), earlier: q.Baseline == ""}
-	switch {
-	case p.run == nil || !p.earlier && p.baseline == nil:
-		return nil, errors.New("there are no scores to compare")
-	case p.earlier && c.how.Earlier == nil:
-		return nil, errors.New("there are no earlier results; give them with --baseline")
-	case p.earlier:
-		if p.baseline = c.how.Earlier.Run(q.Run); p.baseline == nil {
-			return nil, fmt.Errorf("the earlier results have no system %s", q.Run)
-		}
-	}
-	s, o := scope{q.Measure, q.Class, c.how.Right}, c.how.Options
-	if q.Right != "" {
-		// Only the flips are wanted, so any test will do.
-		if s.right, o = q.Right, (compare.Options{}); q.Right == FirstResult {
-			s.right = ""
-		}
-	} else if held := c.held(q); held != nil {
-		return held, nil
-	}
-	o.Alternative = stats.TwoSided
-	family, err := c.test([]pairing{p}, s, o)
-	if err != nil {
-		return nil, err
-	}
-	return &family[0], nil
-}
-
-// held returns the comparison in the results that answers q, or nil.
-func (c *Comparer) held(q Question) *Comparison {
-	for _, whole := range c.results.Comparisons {
-		isPair := whole.Run == q.Run && whole.Earlier == (q.Baseline == "") && (whole.Earlier || whole.Baseline == q.Baseline)
-		if !isPair || whole.Measure != q.Measure.String() || whole.Alternative != stats.TwoSided {
-			continue
-		}
-		for _, part := range append([]Comparison{whole}, whole.Classes...) {
-			if part.Class == q.Class {
-				return &part
-			}
-		}
-	}
-	return nil
 }

@@ -9,8 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/compare"
-	"github.com/assay-eval/assay/stats"
+	"github.com/assay-eval/assay/internal/agree"
 )
 
 func describeJudgments(j assay.Judgments, labelled bool, relevant float64) *Judgments {
@@ -21,7 +20,8 @@ func describeJudgments(j assay.Judgments, labelled bool, relevant float64) *Judg
 		grades := j[query]
 		for _, doc := range slices.Sorted(maps.Keys(grades)) {
 			grade := grades[doc] + 0 // turns −0 into 0
-			fmt.Fprintf(hash, "%q %q %v\n", query, doc, grade)
+			// Plain %q would depend on the version of Unicode that Go knows.
+			fmt.Fprintf(hash, "%+q %+q %v\n", query, doc, grade)
 			pairs[grade]++
 			d.Pairs++
 		}
@@ -74,30 +74,7 @@ func shownGrades(query string, grades assay.Grades, runs []Run, threshold float6
 
 // SetAgreement records the kappa of every two judges who share a pair.
 func (j *Judgments) SetAgreement(byJudge map[string]assay.Judgments) {
-	judges := slices.Sorted(maps.Keys(byJudge))
-	for i, a := range judges {
-		for _, b := range judges[i+1:] {
-			var shared [][2]float64
-			positions := map[float64]int{}
-			for query, grades := range byJudge[a] {
-				for doc, first := range grades {
-					if second, ok := byJudge[b][query][doc]; ok {
-						shared = append(shared, [2]float64{first, second})
-						positions[first], positions[second] = 0, 0
-					}
-				}
-			}
-			if len(shared) == 0 {
-				continue
-			}
-			for at, grade := range slices.Sorted(maps.Keys(positions)) {
-				positions[grade] = at
-			}
-			confusion := stats.NewConfusion(len(positions))
-			for _, pair := range shared {
-				confusion[positions[pair[0]]][positions[pair[1]]]++
-			}
-			j.Agreement = append(j.Agreement, Agreement{a, b, len(shared), compare.Number(confusion.Kappa(stats.Unweighted).Value)})
-		}
+	for _, p := range agree.EveryTwo(byJudge) {
+		j.Agreement = append(j.Agreement, Agreement{p.A, p.B, p.N, p.Kappa})
 	}
 }

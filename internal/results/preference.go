@@ -15,5 +15,9 @@ type Preference struct {
 	N int            `json:"n"`
 	P compare.Number `json:"p"`
 
+	// The same on the queries that ranked both, where only the order is in question.
+	BothWins int            `json:"both_wins"`
+	BothP    compare.Number `json:"both_p"`
+
 	Lost []string `json:"lost,omitempty"` // the ids of the losses, in byte order
 }

@@ -100,4 +100,10 @@ type Sample struct {
 }
 
 // key names a sample by its content, the same in any store. Pairs must be sorted.
-func (s Sample) key() string { return digest(fmt.Sprintf("%q %q", s.Purpose, s.Pairs))[:16] }
+func (s Sample) key() string {
+	text := fmt.Appendf(nil, "%d:%s", len(s.Purpose), s.Purpose)
+	for _, p := range s.Pairs {
+		text = fmt.Appendf(text, "%d:%s%d:%s", len(p.Query), p.Query, len(p.Doc), p.Doc)
+	}
+	return digest(string(text))[:16]
+}

@@ -53,7 +53,7 @@ func (l *Ledger) Export(s Selection) (*Export, error) {
 		if e.Kind == Model {
 			byModel++
 		}
-		if _, ok := merged.Biased[e.Query][e.Doc]; ok {
+		if Has(merged.Biased, e.Pair) {
 			biased++
 		}
 	}

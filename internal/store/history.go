@@ -140,6 +140,15 @@ func (h *History) add(text string) error {
 	return nil
 }
 
+// Pairs returns the pair of each label.
+func (h *History) Pairs() []pool.Pair {
+	pairs := make([]pool.Pair, len(h.labels))
+	for i, line := range h.labels {
+		pairs[i] = pool.Pair{Query: line.Query, Doc: line.Doc}
+	}
+	return pairs
+}
+
 // Restore records the labels of h that are news to the store, and says how many
 // were and how many were not. A label that was undone here stays undone, and one
 // that its judge has changed since stays changed.

@@ -75,6 +75,7 @@ func TestMerge(t *testing.T) {
 	m := ledger(label("ann", numbered(1), 3), byModel(numbered(2), 3), byModel(numbered(3), 1), byModel(numbered(4), 2), imported).Merge(files)
 	want := &Merged{
 		Grades:   assay.Judgments{"q": {"0": 1, "1": 3, "2": 1, "3": 1, "4": 2, "5": 1}},
+		Person:   assay.Judgments{"q": {"1": 3}},
 		Model:    assay.Judgments{"q": {"3": 1, "4": 2}},
 		Biased:   assay.Judgments{},
 		Warnings: []string{`assay.db and the judgment files differ on 1 pair, and the grade in assay.db counts: "q 1"`},

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/pool"
@@ -17,7 +19,8 @@ type Merged struct {
 	Labelled bool            // the store uses the five labels
 
 	// Parts of Grades.
-	Model  assay.Judgments // given by a model
+	Person assay.Judgments // from the store, given by a person
+	Model  assay.Judgments // from the store, given by a model
 	Biased assay.Judgments // from a biased sample whose pool is unfinished
 
 	// Unfinished holds the pairs that remain to be judged in those pools, sorted.
@@ -29,7 +32,7 @@ type Merged struct {
 // Merge lays the store's labels over those of the files, which it leaves as they
 // are. A person's label replaces a file's, and a model's yields to it.
 func (l *Ledger) Merge(files assay.Judgments) *Merged {
-	m := &Merged{Grades: make(assay.Judgments, len(files)), Model: assay.Judgments{}, Biased: assay.Judgments{}}
+	m := &Merged{Grades: make(assay.Judgments, len(files)), Model: assay.Judgments{}, Biased: assay.Judgments{}, Person: assay.Judgments{}}
 	for query, grades := range files {
 		m.Grades[query] = maps.Clone(grades)
 	}
@@ -43,6 +46,8 @@ func (l *Ledger) Merge(files assay.Judgments) *Merged {
 		m.Labelled = m.Labelled || j.usesFiveLabels()
 		if j.Kind == Model {
 			m.Model.Set(j.Query, j.Doc, j.Grade)
+		} else {
+			m.Person.Set(j.Query, j.Doc, j.Grade)
 		}
 		if j.Disputed() {
 			disputed = append(disputed, j.Pair)
@@ -80,12 +85,25 @@ func (j Judgment) YieldsTo(files assay.Judgments) bool {
 	return ok && j.Kind == Model && !exported
 }
 
+// ModelShare returns the share of the labels on some pairs that a model gave, or
+// 0 if they have none. ModelFiles is the part of the files that a model made.
+func (m *Merged) ModelShare(pairs []pool.Pair, modelFiles assay.Judgments) float64 {
+	var all, byModel float64
+	for _, p := range pairs {
+		if !Has(m.Grades, p) {
+			continue
+		}
+		all++
+		if Has(m.Model, p) || Has(modelFiles, p) && !Has(m.Person, p) {
+			byModel++
+		}
+	}
+	return byModel / max(1, all)
+}
+
 // markBiased marks a sample's labels if any of its pool is unjudged.
 func (m *Merged) markBiased(sample Sample, labels []Entry) {
-	left := slices.DeleteFunc(slices.Clone(sample.Pairs), func(p pool.Pair) bool {
-		_, judged := m.Grades[p.Query][p.Doc]
-		return judged
-	})
+	left := slices.DeleteFunc(slices.Clone(sample.Pairs), func(p pool.Pair) bool { return Has(m.Grades, p) })
 	if len(labels) == 0 || len(left) == 0 {
 		return
 	}
@@ -119,6 +137,32 @@ func (l *Ledger) Changed(queries []assay.Query, docs map[string]search.Text) (ch
 	}
 	return changed, []string{fmt.Sprintf("the query or the document has changed under %s, still counted: %s; assay judge asks about changed text again",
 		prose.Count(len(changed), "label"), somePairs(changed))}
+}
+
+// OffScale returns a warning if labels that count were given on another scale than
+// the declared one. Files are read by the scale of the day, but the store holds grades.
+func (l *Ledger) OffScale(declared format.Scale) (warnings []string) {
+	if len(declared) == 0 {
+		return nil
+	}
+	off := slices.DeleteFunc(l.Judgments(), func(j Judgment) bool {
+		if grade, err := declared.Grade(j.Label); err == nil {
+			return grade == j.Grade
+		}
+		return slices.ContainsFunc(declared, func(level format.Level) bool { return level.Grade == j.Grade })
+	})
+	if len(off) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has %s from another scale than %s, still counted by the grade of the time (%s is %v); "+
+		"go back to that scale, or export them with their ratings, retract them and import the file",
+		FileName, prose.Count(len(off), "label"), declared, cmp.Or(off[0].Label, "one"), off[0].Grade)}
+}
+
+// Has reports whether j has a grade for p.
+func Has(j assay.Judgments, p pool.Pair) bool {
+	_, ok := j[p.Query][p.Doc]
+	return ok
 }
 
 func somePairs(pairs []pool.Pair) string {

@@ -16,10 +16,16 @@ import (
 	"github.com/assay-eval/assay/pool"
 )
 
-// Locate returns the path of the store that a user means by path: the store
-// itself, its folder, or a file beside it such as assay.yaml. A store that does
-// not exist is an error.
-func Locate(path string) (string, error) {
+// Names reports whether a path that may be a file of judgments means a store
+// instead, by being a folder or having the store's suffix.
+func Names(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() || filepath.Ext(path) == filepath.Ext(FileName)
+}
+
+// Find reads the store that a user means by path: the store itself, its folder,
+// or a file beside it such as assay.yaml. A store that does not exist is an error.
+func Find(ctx context.Context, path string) (found string, l *Ledger, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -29,9 +35,10 @@ func Locate(path string) (string, error) {
 		path = filepath.Join(filepath.Dir(path), FileName)
 	}
 	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return "", &assay.InputError{File: path, Msg: "there are no labels here; make some with assay judge or assay judgments import, or name the experiment's folder"}
+		return "", nil, &assay.InputError{File: path, Msg: "there are no labels here; make some with assay judge or assay judgments import, or name the experiment's folder"}
 	}
-	return path, err
+	l, err = Read(ctx, path)
+	return path, l, err
 }
 
 // Read returns what the store at path holds, which is nothing when there is no

@@ -24,12 +24,14 @@
 // A row also holds its time in UTC, a note, the way it came in (via), and the
 // SHA-256 of the texts that the judge saw: of the query, and of the document's
 // title, a line feed and its body. An empty hash means that the text was not
-// known.
+// known. Since no row can be mended, the table refuses one that would not read back.
 //
 // A label that was asked for because it would tell two systems apart is part of
 // a biased sample. Its row points to a row of table sample, and sample_pair
 // lists the pool that it was picked from. The bias is gone once all of that pool
-// is judged.
+// is judged. A sample's digest, by which it is found again, is the first 16 hex
+// digits of the SHA-256 of its purpose and then each pair's query and document in
+// order, each preceded by its length in bytes and a colon.
 //
 // # Durability
 //
@@ -70,14 +72,14 @@ CREATE TABLE sample_pair (
 
 CREATE TABLE entry (
 	id         INTEGER PRIMARY KEY,
-	time       TEXT NOT NULL,
+	time       TEXT NOT NULL CHECK (time IS strftime('%Y-%m-%dT%H:%M:%fZ', time) AND time >= '0'),
 	judge      TEXT NOT NULL CHECK (judge <> ''),
 	kind       TEXT NOT NULL CHECK (kind IN ('person', 'model')),
 	action     TEXT NOT NULL CHECK (action IN ('label', 'settle', 'skip', 'undo')),
 	via        TEXT NOT NULL,
 	query      TEXT NOT NULL,
 	doc        TEXT NOT NULL,
-	grade      REAL CHECK ((grade IS NOT NULL) = (action IN ('label', 'settle'))),
+	grade      REAL CHECK ((grade IS NOT NULL) = (action IN ('label', 'settle'))) CHECK (abs(grade) < 9e999),
 	label      TEXT NOT NULL,
 	note       TEXT NOT NULL,
 	query_hash TEXT NOT NULL,
@@ -85,6 +87,15 @@ CREATE TABLE entry (
 	sample     INTEGER REFERENCES sample,
 	undoes     INTEGER REFERENCES entry CHECK ((undoes IS NOT NULL) = (action = 'undo'))
 ) STRICT;
+
+CREATE TRIGGER entry_no_replace BEFORE INSERT ON entry
+WHEN EXISTS (SELECT 1 FROM entry WHERE id = NEW.id)
+BEGIN SELECT RAISE(ABORT, 'assay.db is append-only'); END;
+
+CREATE TRIGGER entry_undoes_its_own BEFORE INSERT ON entry
+WHEN NEW.undoes IS NOT NULL AND NOT EXISTS (
+	SELECT 1 FROM entry WHERE id = NEW.undoes AND query = NEW.query AND doc = NEW.doc AND action <> 'undo')
+BEGIN SELECT RAISE(ABORT, 'an undo must name an earlier entry on the same pair'); END;
 ` + appendOnly("sample") + appendOnly("sample_pair") + appendOnly("entry"),
 }
 

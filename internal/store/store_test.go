@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,12 +139,26 @@ func TestNoRoomIsExplained(t *testing.T) {
 	}
 }
 
+func TestEntriesThatWouldNotReadBackAreRefused(t *testing.T) {
+	s := create(t, label("ann", d7, 1))
+	late, early := label("ann", d7, 2), label("ann", d7, 2)
+	late.Time, early.Time = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(-1, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, e := range []Entry{late, early, label("ann", d7, math.Inf(1)), label("ann", d7, math.NaN()), undo("ann", numbered(0), 1)} {
+		if err := s.Append(t.Context(), e); err == nil {
+			t.Errorf("the store took %+v", e)
+		}
+	}
+	if n := len(read(t, s.path).Entries()); n != 1 {
+		t.Errorf("the store has %d entries, want 1", n)
+	}
+}
+
 func TestAppendOnly(t *testing.T) {
 	s := create(t, label("ann", d7, 1))
 	_, err := s.AddSample(t.Context(), "a against b", []pool.Pair{d7})
 	check(t, err)
 	for _, statement := range []string{
-		"UPDATE entry SET grade = 2", "DELETE FROM entry",
+		"UPDATE entry SET grade = 2", "DELETE FROM entry", "REPLACE INTO entry SELECT * FROM entry",
 		"UPDATE sample SET purpose = ''", "DELETE FROM sample",
 		"UPDATE sample_pair SET doc = ''", "DELETE FROM sample_pair",
 	} {
@@ -217,7 +232,7 @@ func checkFixture(t *testing.T, l *Ledger) {
 	m.Warnings = nil
 	want := &Merged{
 		Grades: assay.Judgments{"q1": {"d7": 3}, "q2": {"d1": 0.5}}, Labelled: true,
-		Model: assay.Judgments{"q2": {"d1": 0.5}}, Biased: assay.Judgments{"q2": {"d1": 0.5}},
+		Person: assay.Judgments{"q1": {"d7": 3}}, Model: assay.Judgments{"q2": {"d1": 0.5}}, Biased: assay.Judgments{"q2": {"d1": 0.5}},
 		Unfinished: []pool.Pair{{Query: "q2", Doc: "d2"}},
 	}
 	if diff := cmp.Diff(want, m); diff != "" {
@@ -237,6 +252,10 @@ func TestEveryVersionStillOpens(t *testing.T) {
 		checkFixture(t, read(t, path))
 		s := open(t, path)
 		checkFixture(t, read(t, path))
+		id, err := s.AddSample(t.Context(), "titles against plain on nDCG@10", []pool.Pair{{Query: "q2", Doc: "d2"}, {Query: "q2", Doc: "d1"}})
+		if err != nil || id != 1 {
+			t.Errorf("version %d: its sample is not found again: %d, %v", v, id, err)
+		}
 		if diff := cmp.Diff(schema(t, create(t).db), schema(t, s.db)); diff != "" {
 			t.Errorf("version %d, brought up to date, differs from a new file; add a step rather than change one\n%s", v, diff)
 		}

@@ -67,6 +67,9 @@ func (t *Tally) Preference(run string) results.Preference {
 		preferred, other := t.ranks[query][0], t.ranks[query][1]
 		if preferred > 0 && other > 0 {
 			p.Both++
+			if preferred < other {
+				p.BothWins++
+			}
 		}
 		switch {
 		case preferred > 0 && (other == 0 || preferred < other):
@@ -78,5 +81,6 @@ func (t *Tally) Preference(run string) results.Preference {
 	}
 	test := stats.SignTest(p.Wins, p.Losses, stats.TwoSided)
 	p.N, p.P = test.N, compare.Number(test.P)
+	p.BothP = compare.Number(stats.SignTest(p.BothWins, p.Both-p.BothWins, stats.TwoSided).P)
 	return p
 }

@@ -88,7 +88,7 @@ func TestPreference(t *testing.T) {
 	if err := tally.Watch(results.InMemory(run))(func(string, assay.Ranking) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
-	want := results.Preference{Run: "r", Queries: 7, Both: 2, Wins: 3, Losses: 2, N: 5, P: 1, Lost: []string{"below", "only old"}}
+	want := results.Preference{Run: "r", Queries: 7, Both: 2, Wins: 3, Losses: 2, N: 5, P: 1, BothWins: 1, BothP: 1, Lost: []string{"below", "only old"}}
 	if diff := cmp.Diff(want, tally.Preference("r")); diff != "" {
 		t.Error(diff)
 	}
