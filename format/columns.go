@@ -34,7 +34,7 @@ var usualNames = map[role][]string{
 	},
 	roleDoc: {
 		"docid documentid docno corpusid did",
-		"pid passageid productid itemid sectionid articleid pageid resultid chunkid sku asin",
+		"pid passageid productid productuid itemid sectionid articleid pageid resultid chunkid sku asin",
 		listNames,
 		"id",
 		"doc document",
@@ -57,13 +57,24 @@ var usualNames = map[role][]string{
 	roleRank:     {"rank", "position pos"},
 }
 
-// listNames are names for all the documents or ratings of a query.
-const listNames = "docids documentids corpusids ids docs documents hits results ranking retrieved retrievedids retrieveddocs " +
-	"ratings judgments judgements relevantdocs relevantids relevantdocids relevantdocuments expectedids positives"
+// Names for all the documents or ratings of a query: those that were returned, those
+// that are right, and those that could be either.
+const (
+	rankedLists   = "hits results ranking ranked retrieved retrievedids retrieveddocs retrieveddocids"
+	relevantLists = "relevantdocs relevantids relevantdocids relevantdocuments relevantpassages expectedids expecteddocs expecteddocids " +
+		"positives positiveids positivepassages goldids golddocs golddocids"
+	listNames = "docids documentids corpusids ids docs documents ratings judgments judgements " + rankedLists + " " + relevantLists
+)
 
-func isListName(name string) bool {
-	return slices.Contains(strings.Fields(listNames), record.Key(name))
+// tagNames are names for the system that a hit is from.
+const tagNames = "system run runid runname runtag"
+
+// isNamed reports whether a column's name is one of the words in names.
+func isNamed(column, names string) bool {
+	return slices.Contains(strings.Fields(names), record.Key(column))
 }
+
+func isListName(name string) bool { return isNamed(name, listNames) }
 
 // none is the column that --columns gives for a role that no column has.
 const none = "none"
@@ -170,6 +181,20 @@ func (spec columnSpec) find(header []string, r role) []int {
 	return nil
 }
 
+// withRelevantAsDocs returns the spec for a record whose key "relevant" holds a
+// list. That is of documents, unless another list has them.
+func (spec columnSpec) withRelevantAsDocs(header []string) columnSpec {
+	if spec.named(header, roleDoc) != nil || slices.ContainsFunc(header, isListName) {
+		return spec
+	}
+	spec = maps.Clone(spec)
+	spec[roleDoc] = []string{"relevant"}
+	if spec[roleGrade] == nil {
+		spec[roleGrade] = []string{none}
+	}
+	return spec
+}
+
 // withIDAsQuery returns the spec for a record that lists a query's documents,
 // where a bare "id" is the query's.
 func (spec columnSpec) withIDAsQuery(header []string) columnSpec {
@@ -185,149 +210,3 @@ func (spec columnSpec) withIDAsQuery(header []string) columnSpec {
 // sharesColumns is true of a role in judgments and a role in runs, which may have
 // one name, such as "score", in the two files that a command reads.
 func sharesColumns(a, b role) bool { return (a == roleGrade) != (b == roleGrade) }
-
-// A kind is what the caller wants a file to be.
-type kind string
-
-const (
-	aRun      kind = "a run"
-	judgments kind = "judgments"
-)
-
-// A shape says which column of a table holds what.
-type shape struct {
-	name       string // of the format, when the shape alone tells it
-	query, doc int
-	value      int  // the grade, or what orders the hits
-	valueRole  role // empty when value is absent
-	judge      int
-	rank       int   // beside a score, which it does not override
-	tag        int   // the name of the run
-	judges     []int // when each judge has a column of grades, in place of value
-	docLists   bool  // the column of documents has a name in the plural
-	warning    string
-}
-
-func newShape(query, doc int) shape {
-	return shape{query: query, doc: doc, value: absent, judge: absent, rank: absent, tag: absent}
-}
-
-func (s shape) with(r role, column int) shape {
-	s.valueRole, s.value = r, column
-	return s
-}
-
-// ungraded is the warning for judgments that have only queries and documents.
-const ungraded = "there are no grades, so every listed document is taken as relevant, with grade 1; confirm that with --columns grade=none"
-
-// A finder looks for roles in a header, and keeps its first error.
-type finder struct {
-	spec   columnSpec
-	header []string
-	err    error
-}
-
-func (f *finder) failf(format string, args ...any) {
-	if f.err == nil {
-		f.err = fmt.Errorf(format, args...)
-	}
-}
-
-func (f *finder) optional(r role) int {
-	found := f.spec.find(f.header, r)
-	if len(found) == 0 {
-		return absent
-	}
-	// Several given for one role are its names in different files.
-	if len(found) > 1 && f.spec.named(f.header, r) == nil {
-		a, b := f.header[found[0]], f.header[found[1]]
-		f.failf("both %s and %s could be the %s; choose one, as in --columns %s=%s", quote(a), quote(b), r, r, a)
-	}
-	return found[0]
-}
-
-func (f *finder) missing(r role) {
-	if given := f.spec[r]; given != nil && !f.spec.omits(r) {
-		f.failf("there is no column %s, which --columns gives as the %s; %s", quote(given[0]), r, prose.Suggest(given[0], f.header[:min(len(f.header), 20)]))
-	}
-	f.failf("none of the columns %s is known as the %s; name it with --columns %s=NAME", prose.Some(f.header), r, r)
-}
-
-// shapeOfHeader finds the roles among named columns. Its error has no position.
-func shapeOfHeader(header []string, want kind, spec columnSpec) (shape, error) {
-	f := &finder{spec: spec, header: header}
-	s := newShape(f.optional(roleQuery), f.optional(roleDoc))
-	if s.query == absent {
-		f.missing(roleQuery)
-	}
-	if s.doc == absent || s.doc == s.query {
-		f.missing(roleDoc)
-	}
-	s.docLists = s.doc != absent && isListName(header[s.doc])
-	if want == aRun {
-		s = f.order(s)
-	} else {
-		s = f.grades(s)
-	}
-	return s, f.err
-}
-
-// orderRoles are the roles that can order a run, the strongest first.
-var orderRoles = []role{roleScore, roleDistance, roleRank}
-
-func (f *finder) order(s shape) shape {
-	for _, r := range orderRoles {
-		if f.spec.named(f.header, r) != nil {
-			return s.with(r, f.optional(r))
-		}
-	}
-	for _, r := range orderRoles {
-		if f.spec[r] != nil && !f.spec.omits(r) {
-			s.warning = fmt.Sprintf("there is no column %s, which --columns gives as the %s; check the name", quote(f.spec[r][0]), r)
-		}
-	}
-	for _, r := range orderRoles {
-		if column := f.optional(r); column != absent {
-			if ranks := f.spec.find(f.header, roleRank); ranks != nil && r != roleRank {
-				s.rank = ranks[0]
-			}
-			return s.with(r, column)
-		}
-	}
-	if grades := f.spec.find(f.header, roleGrade); grades != nil && !f.spec.omits(roleScore) {
-		f.failf("this has the column %s and no score or rank, so it looks like judgments, not a run; "+
-			"check the order of the arguments, or take the hits as listed with --columns score=none", quote(f.header[grades[0]]))
-	}
-	return s
-}
-
-func (f *finder) grades(s shape) shape {
-	s.judge = f.optional(roleJudge)
-	given := f.spec.named(f.header, roleGrade)
-	if f.spec[roleJudge] != nil && !f.spec.omits(roleJudge) && f.spec.named(f.header, roleJudge) == nil {
-		f.missing(roleJudge)
-	}
-	if f.spec.omits(roleGrade) {
-		return s
-	}
-	for _, name := range f.spec[roleGrade] {
-		if one := (columnSpec{roleGrade: {name}}); one.named(f.header, roleGrade) == nil {
-			f.spec = one
-			f.missing(roleGrade)
-		}
-	}
-	if len(given) > 1 {
-		s.judges, s.valueRole = given, roleGrade
-		return s
-	}
-	s = s.with(roleGrade, f.optional(roleGrade))
-	isScore := s.value != absent && given == nil && strings.HasPrefix(record.Key(f.header[s.value]), "score")
-	if (isScore || s.value == absent) && f.spec.find(f.header, roleRank) != nil {
-		f.failf("this has ranks and no grades, so it looks like a run, not judgments; " +
-			"check the order of the arguments, or name the grades with --columns grade=NAME")
-	}
-	if s.value == absent {
-		s.valueRole = ""
-	}
-	return s
-}

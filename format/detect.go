@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/record"
 )
 
@@ -27,10 +28,18 @@ func headLines(head string) (lines []headLine) {
 			break
 		}
 		if words, _ := (&layout{}).split(nil, []byte(text)); len(words) > 0 {
-			lines = append(lines, headLine{text, number, end, texts(words)})
+			lines = append(lines, headLine{text, number, end, withoutRemark(texts(words))})
 		}
 	}
 	return lines
+}
+
+// withoutRemark drops a remark that follows TREC's columns, as in "q1 0 d7 2 # sure".
+func withoutRemark(words []string) []string {
+	if i := slices.Index(words, "#"); i >= 4 && isFiller(words[1]) {
+		return words[:i]
+	}
+	return words
 }
 
 func texts(fields [][]byte) []string {
@@ -109,7 +118,7 @@ func hasUnknownHeader(lines []headLine, scale Scale) bool {
 		_, ok := scale.grade(strings.TrimSpace(s))
 		return ok || isNumber(s)
 	}
-	return len(lines) > 1 && len(first) > 2 && !lines[0].isTREC() &&
+	return len(lines) > 1 && len(first) > 2 && !lines[0].isTREC() && !strings.HasPrefix(lines[1].text, first[0]+"\t") &&
 		!slices.ContainsFunc(first[1:], isValue) && slices.ContainsFunc(lines[1].words, isValue)
 }
 
@@ -124,25 +133,36 @@ func (l headLine) hasDecimalComma() bool {
 }
 
 // layoutOf finds the layout of lines that are not a table.
-func layoutOf(lines []headLine, want kind, spec columnSpec, o Options) (*layout, error) {
+func (s *source) layoutOf(lines []headLine) (*layout, error) {
 	for _, h := range mayBeHeaders(lines) {
-		if isHeader(h.words, spec) && most(lines, func(l headLine) bool { return len(l.words) == len(h.words) }) {
-			s, err := shapeOfHeader(h.words, want, spec)
-			s.name = "columns with a header"
-			return &layout{shape: s, width: len(h.words), skipped: h.number, skippedBytes: h.end}, o.locate(h.number, err)
+		if isHeader(h.words, s.spec) && most(lines, func(l headLine) bool { return len(l.words) == len(h.words) }) {
+			sh, err := shapeOfHeader(h.words, s.want, s.spec)
+			sh.name = "columns with a header"
+			return &layout{shape: sh, width: len(h.words), header: h.words, above: h}, s.locate(h.number, err)
 		}
 	}
 
+	l := &layout{}
+	if n := titleLength(lines); n > 0 {
+		if l.above, lines = lines[n-1], lines[n:]; !l.above.isPlainlyTitleOf(lines[0]) {
+			s.warnf(l.above.number, "%q is skipped as a title; start it with \"# \" if it is one", prose.Clip(strings.TrimSpace(l.above.text), 40))
+		}
+	}
 	rows, tabs := sampleOf(lines)
-	s, err := shapeOfSample(rows, want, spec)
-	l := &layout{shape: s, width: len(rows[0]), tabs: tabs, bestFirst: s.rank != absent && isFirstRank(rows[0][s.rank])}
-	if s.tag != absent {
-		l.width = max(s.tag, s.query, s.doc, s.value) + 1
+	if ok, doubt := rows.numberedHeader(); ok && tabs && slices.Equal(rows[0], lines[0].words) {
+		l.above, lines, rows = lines[0], lines[1:], rows[1:]
+		s.warn(doubt)
+	}
+	var err error
+	l.shape, err = shapeOfSample(rows, s.want, s.spec)
+	l.width, l.tabs, l.bestFirst = len(rows[0]), tabs, l.rank != absent && isFirstRank(rows[0][l.rank])
+	if l.tag != absent {
+		l.width = max(l.tag, l.query, l.doc, l.value) + 1
 	}
 	if l.name == "" {
 		l.name = fmt.Sprintf("%d columns with no header", l.width)
 	}
-	return l, o.locate(lines[0].number, err)
+	return l, s.locate(lines[0].number, err)
 }
 
 // sampleOf cuts lines at tabs alone if that makes a table of them, so that ids may

@@ -173,9 +173,9 @@ func (w *walker) queries() error {
 // base.value has a value for each.
 func (s *source) addCollection(base row, docs record.Cell, add func(row) error) error {
 	if base.value.IsList() || docs.Numbers != nil {
-		ids, values := docs.Items(), base.value.Items()
+		ids, values := docs.Items(), asList(base.value).Items()
 		if base.valueRole != "" && len(ids) != len(values) {
-			return s.errorf(base.line, "there are %d documents and %d values; give one %s for each", len(ids), len(values), base.valueRole)
+			return s.locate(base.line, unequalLists(len(ids), len(values), base.valueRole))
 		}
 		for i, id := range ids {
 			if base.doc = jsonID(id); base.valueRole != "" {

@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,9 +18,13 @@ type object struct {
 	keys   []string // of the scalars
 	values record.Row
 
-	hasList bool
-	listed  []row // from its list of documents or ratings
+	// Its lists of documents or ratings, and of values that go with such a list.
+	listKeys, valueKeys []string
+	lists               [][]row
+	valueLists          [][]record.Cell
 }
+
+func (obj *object) hasList() bool { return obj.lists != nil }
 
 // entry reads an object that is one hit or rating, or that has a list of them.
 // What an object says holds for everything in its list, which is how Quepid nests
@@ -42,8 +47,12 @@ func (w *walker) entry(base row, add func(row) error) error {
 	own.doc = cmp.Or(base.doc, jsonID(cell(sh.doc)))
 	own.judge = cmp.Or(cell(sh.judge).ID(), base.judge)
 
-	if len(obj.listed) > 0 {
-		for _, r := range obj.listed {
+	listed, err := w.listedIn(obj)
+	if err != nil {
+		return w.locate(obj.line, err)
+	}
+	if len(listed) > 0 {
+		for _, r := range listed {
 			r.query, r.doc, r.judge = cmp.Or(own.query, r.query), cmp.Or(own.doc, r.doc), cmp.Or(r.judge, own.judge)
 			if err := add(r); err != nil {
 				return err
@@ -54,13 +63,16 @@ func (w *walker) entry(base row, add func(row) error) error {
 	switch {
 	case sh.value != absent:
 		own.value, own.valueRole, own.isFirst = cell(sh.value), sh.valueRole, isFirstRank(cell(sh.rank).Text)
+	case w.want == aRun && base.doc != "" && !w.spec.omits(roleScore):
+		return w.errorf(obj.line, "none of the keys %s is known as the score or rank of %s; name it with --columns score=NAME or rank=NAME, "+
+			"and keep one run in a file", prose.Some(obj.keys), quote(base.doc))
 	case w.want == judgments && own.valueRole == "" && !w.spec.omits(roleGrade):
 		own.valueRole = roleGrade // and blank
 	}
 	if w.want == judgments && obj.isWithheld() {
 		own.value = record.Cell{}
 	}
-	if own.doc == "" && !obj.hasList && base.query != "" {
+	if own.doc == "" && !obj.hasList() && base.query != "" {
 		return w.errorf(obj.line, "none of the keys %s is known as the document; name it with --columns doc=NAME", prose.Some(obj.keys))
 	}
 	return add(own)
@@ -78,14 +90,55 @@ func (w *walker) readObject(base row) (*object, error) {
 			obj.keys, obj.values.Cells = append(obj.keys, key), append(obj.values.Cells, value)
 			return err
 		case w.isList(key) && base.doc == "":
-			obj.hasList = true
-			return w.documents(row{}, func(r row) error {
-				obj.listed = append(obj.listed, r)
+			var list []row
+			err := w.documents(row{}, func(r row) error {
+				list = append(list, r)
 				return nil
 			})
+			obj.listKeys, obj.lists = append(obj.listKeys, key), append(obj.lists, list)
+			return err
+		case first == '[' && base.doc == "" && w.roleOfValues([]string{key}).value != absent:
+			values, err := w.json.scalars()
+			obj.valueKeys, obj.valueLists = append(obj.valueKeys, key), append(obj.valueLists, values)
+			return err
 		}
 		return w.json.skip()
 	})
+}
+
+// roleOfValues finds, among keys, the grades or what orders the hits.
+func (w *walker) roleOfValues(keys []string) shape {
+	f, sh := &finder{spec: w.spec, want: w.want, header: keys}, newShape(absent, absent)
+	if w.want == aRun {
+		return f.order(sh)
+	}
+	return sh.with(roleGrade, f.optional(roleGrade))
+}
+
+// listedIn returns the documents or ratings that obj lists, with the values that a
+// second list gives them. Its error has no position.
+func (w *walker) listedIn(obj *object) ([]row, error) {
+	if !obj.hasList() {
+		return nil, nil
+	}
+	f := &finder{spec: w.spec, want: w.want, header: obj.listKeys}
+	listed := obj.lists[max(f.optional(roleDoc), 0)]
+	sh := w.roleOfValues(obj.valueKeys)
+	if f.err != nil || sh.value == absent || slices.ContainsFunc(listed, func(r row) bool { return r.valueRole != "" }) {
+		return listed, f.err
+	}
+	values := obj.valueLists[sh.value]
+	if len(values) != len(listed) {
+		return nil, unequalLists(len(listed), len(values), sh.valueRole)
+	}
+	for i := range listed {
+		listed[i].value, listed[i].valueRole = values[i], sh.valueRole
+	}
+	return listed, nil
+}
+
+func unequalLists(docs, values int, r role) error {
+	return fmt.Errorf("the lists hold %s and %s; give one %s for each", prose.Count(docs, "document"), prose.Count(values, "value"), r)
 }
 
 // isList reports whether key is a name for documents or ratings in the plural.
@@ -110,17 +163,17 @@ func (obj *object) isWithheld() bool {
 func (w *walker) shapeOfObject(obj *object) (*shape, error) {
 	const remembered = 1000
 	signature := strings.Join(obj.keys, "\x00")
-	if obj.hasList {
+	if obj.hasList() {
 		signature += "\x00[]"
 	}
 	if sh := w.shapes[signature]; sh != nil && len(obj.keys) > max(sh.query, sh.doc, sh.value) {
 		return sh, nil
 	}
 	spec := w.spec
-	if obj.hasList {
+	if obj.hasList() {
 		spec = spec.withIDAsQuery(obj.keys)
 	}
-	f := &finder{spec: spec, header: obj.keys}
+	f := &finder{spec: spec, want: w.want, header: obj.keys}
 	sh := newShape(f.optional(roleQuery), f.optional(roleDoc))
 	if w.want == aRun {
 		sh = f.order(sh)

@@ -44,14 +44,10 @@ type Summary struct {
 	Duplicates int    // rows dropped because they repeat a query and document
 	Ties       int    // hits whose score equals that of the hit above
 	Unrated    int    // rows with a blank rating, which leave a pair unjudged
-	Tag        string // the run's name on the last line of a TREC run
+	Tag        string // the name that a run gives itself; the last, if it has several
 	Warnings   []string
 }
 
 func (o Options) errorf(line int, format string, args ...any) error {
 	return &assay.InputError{File: o.Name, Line: line, Msg: fmt.Sprintf(format, args...)}
-}
-
-func (o Options) warning(format string, args ...any) string {
-	return o.errorf(0, format, args...).Error()
 }

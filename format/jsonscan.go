@@ -137,6 +137,23 @@ func (s *jsonScanner) skip() error {
 	return err
 }
 
+// scalars reads the array that comes next. A list or object in it gives a blank.
+func (s *jsonScanner) scalars() (cells []record.Cell, err error) {
+	err = s.items(func() error {
+		if len(cells) == limit.List {
+			return limit.ManyValues(s.Name, s.line)
+		}
+		if c, _ := s.peek(); opens(c) {
+			cells = append(cells, record.Cell{})
+			return s.skip()
+		}
+		cell, err := s.scalar()
+		cells = append(cells, cell)
+		return err
+	})
+	return cells, err
+}
+
 // scalar reads a string, number or word. Python's NaN and Infinity come back as
 // text, so that the caller can name them as the bad values they are.
 func (s *jsonScanner) scalar() (record.Cell, error) {

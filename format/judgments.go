@@ -42,7 +42,7 @@ func ReadJudgments(r io.Reader, o Options) (*Qrels, Summary, error) {
 	}
 	if jr.summary.Rows == 0 {
 		if jr.summary.Unrated > 0 {
-			return nil, Summary{}, o.errorf(0, "every rating is blank, so there are no judgments; fill some in, or name the grades with --columns grade=NAME")
+			return nil, Summary{}, o.errorf(0, "every rating is blank, so there are no judgments; fill some in, name the grades with --columns grade=NAME, or use grade=none if every listed document is relevant")
 		}
 		return nil, Summary{}, o.errorf(0, "the file is empty of judgments; add lines such as \"q1 0 doc1 1\"")
 	}
@@ -72,14 +72,18 @@ func (jr *judgmentsReader) readLines() error {
 	l, lines := jr.layout, record.NewLines(jr.text, jr.Name)
 	var fields [][]byte
 	var buf []byte
-	r := row{valueRole: l.valueRole}
+	r, warned := row{valueRole: l.valueRole}, false
 	for text, ok := lines.Next(); ok; text, ok = lines.Next() {
 		buf = append(buf[:0], text...)
+		r.line = l.above.number + lines.Number()
 		if fields, _ = l.split(fields, buf); len(fields) == 0 {
+			if !warned && l.mayBeRow(buf) {
+				warned = true
+				jr.warnf(r.line, skippedRow)
+			}
 			continue
 		}
 		fields = l.completeGrade(fields)
-		r.line = l.skipped + lines.Number()
 		if err := l.check(jr.Options, r.line, fields); err != nil {
 			return err
 		}
@@ -100,7 +104,7 @@ func (jr *judgmentsReader) readLines() error {
 		}
 	}
 	if fault, ok := errors.AsType[*assay.InputError](lines.Err()); ok && fault.Line > 0 {
-		fault.Line += l.skipped
+		fault.Line += l.above.number
 	}
 	return lines.Err()
 }

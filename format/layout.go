@@ -19,8 +19,8 @@ type layout struct {
 	bestFirst bool // the first line has the first rank
 	tabs      bool // only tabs separate fields, which may hold spaces or be blank
 
-	// The header, if there is one, and whatever is above it.
-	skipped, skippedBytes int
+	header []string // which joined files repeat
+	above  headLine // the last line of the title or header, if there is one
 }
 
 // maxFields bounds the fields of a line that are looked at.
@@ -33,7 +33,7 @@ const fence = "```"
 // A plain line has just the layout's fields, with nothing to strip from them.
 func (l *layout) split(dst [][]byte, line []byte) (fields [][]byte, plain bool) {
 	fields = appendWords(dst[:0], line)
-	if len(fields) == 0 || fields[0][0] == '#' || len(fields) == 1 && bytes.HasPrefix(fields[0], []byte(fence)) {
+	if len(fields) == 0 || fields[0][0] == '#' || len(fields) == 1 && bytes.HasPrefix(fields[0], []byte(fence)) || l.isHeader(fields) {
 		return fields[:0], false
 	}
 	plain = len(fields) == l.width
@@ -44,13 +44,30 @@ func (l *layout) split(dst [][]byte, line []byte) (fields [][]byte, plain bool) 
 		}
 	}
 	for i, field := range fields {
-		if n := len(field); n > 0 && (field[0] == '"' || field[0] >= 0xc2 || field[n-1] >= 0x80) {
+		if n := len(field); n > 0 && (field[0] == '"' || field[0] >= 0xc2 || field[n-1] >= 0x80 || field[n-1] == 0) {
 			fields[i] = strip(field)
 			plain = plain && len(fields[i]) == n
 		}
 	}
 	return fields, plain
 }
+
+func (l *layout) isHeader(fields [][]byte) bool {
+	return slices.EqualFunc(fields, l.header, func(field []byte, name string) bool { return string(field) == name })
+}
+
+// mayBeRow reports whether a comment could as well be a row whose query starts
+// with "#", as a hashtag does. Only tabs let a query be text.
+func (l *layout) mayBeRow(line []byte) bool {
+	if !l.tabs || !bytes.HasPrefix(line, []byte("#")) || record.IsComment(string(line)) {
+		return false
+	}
+	cells := appendCells(nil, line)
+	return len(cells) == l.width && (l.value == absent || isNumber(string(cells[l.value])))
+}
+
+// skippedRow is the warning for a line that [layout.mayBeRow].
+const skippedRow = `a line starts with # and is skipped as a comment, though it fills the columns; write "# " if it is one, or put its first field in quotes`
 
 // prefersCells reports whether to cut a line at its tabs alone, given the cells
 // that that makes and the number of its words.
@@ -90,8 +107,8 @@ func appendCells(cells [][]byte, line []byte) [][]byte {
 	return cells
 }
 
-// strip removes the quotes that R and spreadsheets put around a field, and
-// spaces from beyond ASCII.
+// strip removes the quotes that R and spreadsheets put around a field, spaces
+// from beyond ASCII, and the NULs that pad a field of fixed width.
 func strip(field []byte) []byte {
 	if n := len(field); n >= 2 && field[0] == '"' && field[n-1] == '"' {
 		field = field[1 : n-1]
@@ -99,7 +116,7 @@ func strip(field []byte) []byte {
 			field = bytes.ReplaceAll(field, []byte(`""`), []byte(`"`))
 		}
 	}
-	return bytes.TrimFunc(field, unicode.IsSpace)
+	return bytes.TrimFunc(bytes.TrimRight(field, "\x00"), unicode.IsSpace)
 }
 
 // check says what is wrong with the fields of a line, other than its value.

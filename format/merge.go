@@ -1,7 +1,6 @@
 package format
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +24,7 @@ func (jr *judgmentsReader) finish() *Qrels {
 		}
 	}
 	jr.warn(doubtAboutSpaces(q.Grades))
+	jr.warn(doubtAboutRounding(jr.seen))
 	if len(jr.Scale) == 0 {
 		jr.warn(doubtAboutScale(q.Grades))
 	}
@@ -87,44 +87,4 @@ func mergeJudges(byJudge map[string]assay.Judgments) (merged assay.Judgments, di
 		}
 	}
 	return merged, disputed
-}
-
-// doubtAboutScale returns a warning if the grades look like something else than
-// gains that start at 0: stars, places with 1 as the best, or the ranks of a run.
-func doubtAboutScale(j assay.Judgments) string {
-	const longRanking = 10
-	levels, repeats, longest := map[float64]bool{}, false, 0
-	for _, grades := range j {
-		own := map[float64]bool{}
-		for _, grade := range grades {
-			if grade == 0 {
-				return ""
-			}
-			own[grade] = true
-		}
-		maps.Copy(levels, own)
-		repeats, longest = repeats || len(own) < len(grades), max(longest, len(own))
-	}
-	switch {
-	case !repeats && longest >= longRanking:
-		return "no two documents of a query have the same grade, so this looks like a run, not judgments; " + swapped
-	case !levels[1] || !levels[2] || !levels[3] || !levels[4]:
-		return ""
-	case levels[-1] && len(levels) == 5:
-		return "the grades are 1 to 4 and -1 with no 0, as in Cranfield, and 4 is taken as the best; " +
-			"if 1 is the best, use --scale 1=4,2=3,3=2,4=1,-1=0, and to confirm 4 use --scale 4=4,3=3,2=2,1=1,-1=0"
-	}
-	return "the grades start at 1 and have no 0, so every judged document is relevant and the highest grade is the best; " +
-		"if that is wrong, declare the scale from best to worst, as in --scale '1>2>3>4' or --scale '5>4>3>2>1'"
-}
-
-// doubtAboutSpaces returns a warning if two queries differ only in white space,
-// as when one cell was pasted from a page with a no-break space in it.
-func doubtAboutSpaces(j assay.Judgments) string {
-	for _, query := range j.Queries() {
-		if plain := strings.Join(strings.Fields(query), " "); plain != query && j[plain] != nil {
-			return "the queries " + quote(plain) + " and " + quote(query) + " differ only in white space, and count as two; spell them the same"
-		}
-	}
-	return ""
 }

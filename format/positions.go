@@ -98,6 +98,9 @@ func shapeOfSample(rows sample, want kind, spec columnSpec) (shape, error) {
 func (s shape) withJudge(spec columnSpec, want kind, width int) shape {
 	if judge := spec.position(roleJudge); want == judgments && judge < width {
 		s.judge = judge
+		if judge == 1 {
+			s.warning = "" // it was about that column
+		}
 	}
 	return s
 }
@@ -115,13 +118,13 @@ func (rows sample) runShape() (shape, error) {
 		if width >= 6 {
 			s.tag = 5
 		}
-		return s, nil
+		return rows.doubtRanks(s), nil
 	case width == 4 && rows.all(1, isFiller):
 		s.doc = 2
 		return s, errors.New("these four columns look like judgments, where a run has six (query, Q0, document, rank, score, name); " + swapped)
 	case width == 4 && rows.most(2, isCount) && rows.most(3, isNumber) && !rows.repeatsInQuery(2):
 		s.rank = 2
-		return s.with(roleScore, 3), nil
+		return rows.doubtRanks(s.with(roleScore, 3)), nil
 	case width == 3 && rows.most(2, isCount) && !slices.ContainsFunc(rows, func(row []string) bool { return isNumber(row[2]) && !isCount(row[2]) }):
 		s.name = "MS MARCO run"
 		if !rows.areRanks(2) {
@@ -133,8 +136,35 @@ func (rows sample) runShape() (shape, error) {
 	case width == 2:
 		return s, nil
 	}
-	return s, fmt.Errorf("%s with no header are not a known kind of run; write TREC's six (query, Q0, document, rank, score, name), "+
+	return s, fmt.Errorf("no known kind of run has %s and no header; write TREC's six (query, Q0, document, rank, score, name), "+
 		"add a header, or give positions as in --columns query=1,doc=2,score=3", prose.Count(len(rows[0]), "column"))
+}
+
+// doubtRanks gives s a warning if its scores count up as ranks do, and its ranks
+// fall as scores do.
+func (rows sample) doubtRanks(s shape) shape {
+	swaps := 0
+	for i := 1; i < len(rows); i++ {
+		above, row := rows[i-1], rows[i]
+		if row[s.query] != above[s.query] {
+			continue
+		}
+		number := func(row []string, column int) float64 {
+			x, _ := parseNumber(row[column])
+			return x
+		}
+		if number(row, s.value) != number(above, s.value)+1 || number(row, s.rank) > number(above, s.rank) {
+			return s
+		}
+		if number(row, s.rank) < number(above, s.rank) {
+			swaps++
+		}
+	}
+	if swaps > 0 && isFirstRank(rows[0][s.value]) {
+		s.warning = fmt.Sprintf("column %d is taken as the score, but counts up like a rank, which turns the order round; "+
+			"if the scores are in column %d, use --columns score=%[2]d", s.value+1, s.rank+1)
+	}
+	return s
 }
 
 // repeatsInQuery reports whether two documents of a query have the same value.
@@ -177,7 +207,7 @@ func (rows sample) judgmentsShape() (shape, error) {
 		return s, nil
 	case width == 4 && (rows.most(1, isNumber) || rows.most(1, isQ0) || !rows.most(2, isNumber) && rows.most(3, isNumber)):
 		s = newShape(0, 2).with(roleGrade, 3)
-		s.name = "TREC judgments"
+		s.name, s.warning = "TREC judgments", rows.doubtAboutSecondColumn()
 		return s, nil
 	case width == 3:
 		return s.with(roleGrade, 2), nil
@@ -185,6 +215,25 @@ func (rows sample) judgmentsShape() (shape, error) {
 		s.warning = ungraded
 		return s, nil
 	}
-	return s, fmt.Errorf("%s with no header are not a known kind of judgments; write TREC's four (query, 0, document, grade), "+
+	return s, fmt.Errorf("no known kind of judgments has %s and no header; write TREC's four (query, 0, document, grade), "+
 		"add a header, or give positions as in --columns query=1,doc=2,grade=3", prose.Count(len(rows[0]), "column"))
+}
+
+// doubtAboutSecondColumn returns a warning if the column that TREC judgments ignore
+// seems to mean something. Tracks put a round, a subtopic or a code such as U0 there.
+func (rows sample) doubtAboutSecondColumn() string {
+	isCode := func(s string) bool { return isNumber(s) || len(s) == 2 && s[1] == '0' }
+	if rows.most(1, isCode) && rows.distinct(1) <= rows.distinct(2) {
+		return ""
+	}
+	return fmt.Sprintf("the second column is ignored, though it holds %s where TREC judgments have 0; if a query has spaces, put tabs between the fields, "+
+		"and otherwise give the positions, as in --columns query=1,doc=3,grade=4", quote(rows[len(rows)-1][1]))
+}
+
+func (rows sample) distinct(column int) int {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		seen[row[column]] = true
+	}
+	return len(seen)
 }

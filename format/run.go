@@ -64,7 +64,9 @@ type runReader struct {
 	total       tally
 	repeatedIn  string // the query of total.duplicate
 	longestRise int
-	bestFirst   bool // the first hit has the first rank
+	bestFirst   bool   // the first hit has the first rank
+	otherTag    string // a name for the run besides summary.Tag
+	skippedRow  int    // the line of a comment that may be a row
 }
 
 func (rr *runReader) read(r io.Reader) (Summary, error) {
@@ -91,8 +93,10 @@ func (rr *runReader) read(r io.Reader) (Summary, error) {
 	if rr.summary.Queries == 0 {
 		return Summary{}, rr.errorf(0, "the run is empty; check that the search wrote its results")
 	}
-	rr.summary.Format, rr.summary.Warnings = src.format, src.warnings
-	return rr.summarize(), nil
+	rr.doubt(src)
+	s, t := rr.summary, rr.total
+	s.Format, s.Warnings, s.Rows, s.Duplicates, s.Ties = src.format, src.warnings, t.rows, t.duplicates, t.ties
+	return s, nil
 }
 
 // readRows reads a run from a table or from JSON.
@@ -124,6 +128,7 @@ func (rr *runReader) readRows(src *source) error {
 		if firstLine == 0 {
 			firstLine, rr.by, rr.bestFirst = r.line, r.valueRole, r.isFirst
 		}
+		rr.noteTag(r.tag)
 		var value float64
 		if r.valueRole != rr.by {
 			err = rr.errorf(r.line, "this hit has %s, and the one on line %d has %s; give every hit the same", orderOf(r.valueRole), firstLine, orderOf(rr.by))
@@ -168,6 +173,7 @@ func (rr *runReader) emit(query string, ranking assay.Ranking, t tally) error {
 	rr.total.duplicates += t.duplicates
 	rr.total.mapped = rr.total.mapped || t.mapped
 	rr.total.falls = rr.total.falls || t.falls
+	rr.total.rises += t.rises
 	rr.longestRise = max(rr.longestRise, t.rises)
 	if rr.total.duplicate == "" {
 		rr.total.duplicate, rr.repeatedIn = t.duplicate, query
@@ -175,28 +181,38 @@ func (rr *runReader) emit(query string, ranking assay.Ranking, t tally) error {
 	return rr.visit(query, ranking)
 }
 
-func (rr *runReader) summarize() Summary {
-	s, t := rr.summary, rr.total
-	s.Rows, s.Duplicates, s.Ties = t.rows, t.duplicates, t.ties
-	warn := func(format string, args ...any) { s.Warnings = append(s.Warnings, rr.warning(format, args...)) }
+func (rr *runReader) noteTag(tag string) {
+	if tag != "" && tag != rr.summary.Tag {
+		rr.otherTag, rr.summary.Tag = rr.summary.Tag, tag
+	}
+}
+
+// doubt warns of what looks amiss in the run as a whole.
+func (rr *runReader) doubt(src *source) {
+	t := rr.total
+	if rr.skippedRow > 0 {
+		src.warnf(rr.skippedRow, skippedRow)
+	}
+	if rr.otherTag != "" {
+		src.warnf(0, "the hits name more than one run (%s), and are ranked together; if they are of different systems, give each its own file",
+			prose.Some([]string{rr.otherTag, rr.summary.Tag}))
+	}
 	if t.duplicates > 0 {
-		warn("dropped %s, the first being %s for query %s; a document ranked twice keeps its best rank",
+		src.warnf(0, "dropped %s, the first being %s for query %s; a document ranked twice keeps its best rank",
 			prose.Count(t.duplicates, "duplicate hit"), quote(t.duplicate), quote(rr.repeatedIn))
 	}
 	if rr.DocID != nil && !t.mapped && t.rows > 0 {
-		warn("the --doc-id pattern %s matches no ranked id; check the pattern", rr.DocID)
+		src.warnf(0, "the --doc-id pattern %s matches no ranked id; check the pattern", rr.DocID)
 	}
 	// A few hits may be listed from worst to best by chance.
 	const suspectRise = 4
-	if !t.falls && rr.longestRise >= suspectRise {
-		switch {
-		case rr.by == roleScore && rr.bestFirst:
-			warn("scores rise from rank 1 down in every query, and the highest is taken as the best; if they are distances, name their column with --columns distance=COLUMN")
-		case rr.by == roleRank:
-			warn("ranks fall from line to line in every query, and the lowest is taken as the best; if they are scores, name their column with --columns score=COLUMN")
-		}
+	switch {
+	case t.falls:
+	case rr.by == roleScore && rr.bestFirst && t.rises >= suspectRise:
+		src.warn("scores rise from rank 1 down in every query, and the highest is taken as the best; if they are distances, name their column with --columns distance=COLUMN")
+	case rr.by == roleRank && rr.longestRise >= suspectRise:
+		src.warn("ranks fall from line to line in every query, and the lowest is taken as the best; if they are scores, name their column with --columns score=COLUMN")
 	}
-	return s
 }
 
 func quote(id string) string { return prose.Some([]string{id}) }

@@ -14,15 +14,19 @@ import (
 type block struct {
 	batch
 	text   []byte
-	err    error // its line counts from the start of the block
-	lines  int
-	tag    []byte
 	fields [][]byte
+
+	// Lines count from the start of the block.
+	lines      int
+	err        error
+	skippedRow int // the first comment that may be a row
+
+	firstTag, otherTag, tag []byte // tag is the last
 }
 
 // readLines reads a run that has one hit a line, on every core.
 func (rr *runReader) readLines(r io.Reader, l *layout) error {
-	blocks, linesAbove := blockReader{src: r}, l.skipped
+	blocks, linesAbove := blockReader{src: r}, l.above.number
 	take := func(b *block) bool {
 		ended := blocks.err != nil
 		b.text, b.err = blocks.next(b.text)
@@ -38,9 +42,13 @@ func (rr *runReader) readLines(r io.Reader, l *layout) error {
 			}
 			return b.err
 		}
+		if b.skippedRow > 0 && rr.skippedRow == 0 {
+			rr.skippedRow = linesAbove + b.skippedRow
+		}
 		linesAbove += b.lines
-		if b.tag != nil {
-			rr.summary.Tag, _, _ = strings.Cut(string(b.tag), " ") // a remark may follow it
+		for _, tag := range [][]byte{b.firstTag, b.otherTag, b.tag} {
+			name, _, _ := strings.Cut(string(tag), " ") // a remark may follow it
+			rr.noteTag(name)
 		}
 		return rr.use(&b.batch)
 	})
@@ -48,7 +56,7 @@ func (rr *runReader) readLines(r io.Reader, l *layout) error {
 
 func (rr *runReader) parseBlock(b *block, l *layout) {
 	b.reset()
-	b.lines, b.tag = 0, nil
+	b.lines, b.skippedRow, b.firstTag, b.otherTag, b.tag = 0, 0, nil, nil, nil
 	for at := 0; at < len(b.text) && b.err == nil; {
 		end := at + bytes.IndexByte(b.text[at:], '\n')
 		b.lines++
@@ -68,6 +76,9 @@ func (rr *runReader) parseLine(b *block, l *layout, line []byte) (template, erro
 	b.fields, plain = l.split(b.fields, line)
 	fields := b.fields
 	if len(fields) == 0 {
+		if b.skippedRow == 0 && l.mayBeRow(line) {
+			b.skippedRow = b.lines
+		}
 		return template{}, nil
 	}
 	if err := l.check(rr.Options, b.lines, fields); err != nil {
@@ -86,7 +97,7 @@ func (rr *runReader) parseLine(b *block, l *layout, line []byte) (template, erro
 	}
 	addHit(&b.hitList, fields[l.doc], value)
 	if l.tag != absent {
-		b.tag = fields[l.tag]
+		b.setTag(fields[l.tag])
 	}
 
 	between := l.value - l.doc - 1
@@ -104,6 +115,15 @@ func (rr *runReader) parseLine(b *block, l *layout, line []byte) (template, erro
 		t.querySize = len(query)
 	}
 	return t, nil
+}
+
+func (b *block) setTag(tag []byte) {
+	if b.firstTag == nil {
+		b.firstTag = tag
+	} else if !bytes.Equal(tag, b.firstTag) {
+		b.otherTag = tag
+	}
+	b.tag = tag
 }
 
 // parseValue reads a score, distance or rank from a block.

@@ -15,7 +15,7 @@ const headSize = 64 << 10
 type row struct {
 	line       int
 	query, doc string // with no doc, the row only says that the query exists
-	judge      string
+	judge, tag string
 	value      record.Cell
 	valueRole  role // empty when there is no value
 	isFirst    bool // a rank beside the value says that this hit is the best
@@ -70,12 +70,12 @@ func open(r io.Reader, want kind, o Options) (*source, error) {
 	if lines[0].end >= headSize-len("\ufeff") {
 		return nil, s.longFirstLine(in, lines[0].number)
 	}
-	if s.layout, err = layoutOf(lines, want, spec, o); err != nil {
+	if s.layout, err = s.layoutOf(lines); err != nil {
 		return nil, err
 	}
 	s.format, s.text = s.layout.name, in
 	s.warn(s.layout.warning)
-	_, err = in.Discard(s.layout.skippedBytes)
+	_, err = in.Discard(s.layout.above.end)
 	return s, err
 }
 
@@ -93,8 +93,12 @@ func (s *source) longFirstLine(in io.Reader, line int) error {
 
 func (s *source) warn(text string) {
 	if text != "" {
-		s.warnings = append(s.warnings, s.warning("%s", text))
+		s.warnf(0, "%s", text)
 	}
+}
+
+func (s *source) warnf(line int, format string, args ...any) {
+	s.warnings = append(s.warnings, s.errorf(line, format, args...).Error())
 }
 
 // locate gives an error its place in the file.

@@ -22,7 +22,12 @@ func (s *source) useTable(table record.Reader, err error) error {
 		return err
 	}
 	header := slices.Clone(table.Columns())
-	sh, err := s.shapeOfTable(header, ahead)
+	var sh shape
+	if header == nil {
+		sh, ahead, err = s.shapeOfUnnamed(ahead)
+	} else {
+		sh, err = s.shapeOfTable(header, ahead)
+	}
 	if err != nil {
 		return err
 	}
@@ -65,28 +70,44 @@ func readAhead(table record.Reader) (rows []record.Row, err error) {
 	return rows, nil
 }
 
-func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error) {
-	if header == nil {
-		if s.isJSON() {
-			return shape{}, s.errorf(ahead[0].Line, `this JSON has no query ids; write an object for each row, or {"query": ["id", …]}`)
-		}
-		rows := make(sample, len(ahead))
-		for i, r := range ahead {
-			for column := range ahead[0].Cells {
-				rows[i] = append(rows[i], r.Cell(column).ID())
-			}
-		}
-		sh, err := shapeOfSample(rows, s.want, s.spec)
-		s.format += " with no header"
-		return sh, s.locate(ahead[0].Line, err)
+// shapeOfUnnamed finds the roles in a table with no header, and returns those of its
+// first rows that are data.
+func (s *source) shapeOfUnnamed(ahead []record.Row) (shape, []record.Row, error) {
+	if s.isJSON() {
+		return shape{}, nil, s.errorf(ahead[0].Line, `this JSON has no query ids; write an object for each row, or {"query": ["id", …]}`)
 	}
+	rows := make(sample, len(ahead))
+	for i, r := range ahead {
+		for column := range ahead[0].Cells {
+			rows[i] = append(rows[i], r.Cell(column).ID())
+		}
+	}
+	if ok, doubt := rows.numberedHeader(); ok {
+		rows, ahead = rows[1:], ahead[1:]
+		s.warn(doubt)
+	}
+	sh, err := shapeOfSample(rows, s.want, s.spec)
+	if err == nil && sh.tag != absent && sh.value < sh.tag && len(rows[0]) > sh.tag+1 && rows.most(sh.tag, isCount) {
+		err = errors.New("a number stands where a TREC run has its name, as when a decimal comma splits the score; " +
+			"write scores with a decimal point, or add a header")
+	}
+	s.format += " with no header"
+	return sh, ahead, s.locate(ahead[0].Line, err)
+}
 
+func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error) {
 	spec := s.spec
-	if docs := spec.find(header, roleDoc); docs != nil && isCollection(ahead[0].Cell(docs[0])) {
+	if s.want == judgments && isCollection(asList(ahead[0].Cell(record.Find(header, "relevant")))) {
+		spec = spec.withRelevantAsDocs(header)
+	}
+	if docs := spec.find(header, roleDoc); docs != nil && isCollection(asList(ahead[0].Cell(docs[0]))) {
 		spec = spec.withIDAsQuery(header)
 	}
 	sh, err := shapeOfHeader(header, s.want, spec)
-	if err != nil || sh.valueRole != "" || sh.docLists || isCollection(ahead[0].Cell(sh.doc)) || s.spec.omits(roleGrade) && s.want == judgments {
+	if s.want == aRun {
+		sh.tag = slices.IndexFunc(header, func(name string) bool { return isNamed(name, tagNames) })
+	}
+	if err != nil || sh.valueRole != "" || sh.docLists || isCollection(asList(ahead[0].Cell(sh.doc))) || s.spec.omits(roleGrade) && s.want == judgments {
 		return sh, s.locate(0, err)
 	}
 	// Every column but the two ids may be the value, under a name not known here.
@@ -115,13 +136,22 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 // isCollection reports whether a cell holds all the documents of a query.
 func isCollection(c record.Cell) bool { return c.Type == record.List || c.Type == record.Object }
 
+// asList returns c, or the list that it spells.
+func asList(c record.Cell) record.Cell {
+	list, _ := c.PrintedList()
+	return list
+}
+
 func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(row) error) error {
 	query, doc := r.Cell(sh.query), r.Cell(sh.doc)
+	if !s.isJSON() {
+		doc = asList(doc)
+	}
 	if isCollection(query) {
 		return s.errorf(r.Line, "the query is %s, where an id or text is needed; name another column with --columns query=NAME", prose.Clip(query.Text, 40))
 	}
-	base := row{line: r.Line, query: s.idOf(query), judge: r.Cell(sh.judge).ID(), value: r.Cell(sh.value), valueRole: sh.valueRole}
-	if sh.docLists && doc.Type == record.Text && !doc.IsList() && strings.ContainsAny(doc.Text, ",;|\n") {
+	base := row{line: r.Line, query: s.idOf(query), judge: r.Cell(sh.judge).ID(), tag: r.Cell(sh.tag).ID(), value: r.Cell(sh.value), valueRole: sh.valueRole}
+	if sh.docLists && doc.Type == record.Text && !doc.IsList() && strings.ContainsAny(doc.Text, ",;|\n ") {
 		return s.errorf(r.Line, `%s could be one id or several; write a JSON list such as ["a", "b"], or rename the column doc_id`, quote(doc.Text))
 	}
 	if isCollection(doc) || sh.docLists && doc.IsList() {

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/record"
 )
 
 // A Format is a way to write runs or judgments. What is written in one reads
@@ -65,7 +66,8 @@ func (f Format) holds(id string) bool {
 	case TREC, MSMARCO:
 		return isWord(id)
 	case TSV, CSV, Quepid:
-		return id != "" && id == strings.TrimSpace(id) && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
+		_, isList := record.Cell{Type: record.Text, Text: id}.PrintedList()
+		return id != "" && !isList && id == strings.TrimSpace(id) && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
 	}
 	return id != "" && utf8.ValidString(id)
 }

@@ -218,3 +218,17 @@ func BenchmarkAdd(b *testing.B) {
 		})
 	}
 }
+
+func TestTheTieWarningIsOfTheFirstMeasureOfQuality(t *testing.T) {
+	run := assay.Run{"q": {{Doc: "a", Score: 1}, {Doc: "b", Score: 1}}}
+	for names, want := range map[string]string{"Judged@1,nDCG@10,P@1": "decide nDCG@10", "Judged@1": "decide Judged@1", "Judged@1,R@10": ""} {
+		ms, _ := ParseAll(names)
+		res, err := Evaluate(run, assay.Judgments{"q": {"a": 1}}, ms, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(res.Warnings, "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", names, got, want)
+		}
+	}
+}

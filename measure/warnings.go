@@ -119,21 +119,25 @@ func (e *Evaluator) selfWarning(queries []string, outcomes []outcome) string {
 // visible is the least change in a mean that four decimals can show.
 const visible = 0.00005
 
-// tieWarning reports the measure that the order of tied documents moves most.
+// tieWarning reports the first measure that the order of tied documents moves.
+// Judged and the counts matter only when there is no other.
 func (e *Evaluator) tieWarning(queries []string, outcomes []outcome) string {
 	low := e.aggregate(outcomes, func(_ *scorer, s span) float64 { return s.low })
 	high := e.aggregate(outcomes, func(_ *scorer, s span) float64 { return s.high })
-	widest, width := -1, visible
-	for m, s := range e.scorers {
-		if w := high[s.String()] - low[s.String()]; w > width {
-			widest, width = m, w
-		}
+	moves := func(s *scorer) bool { return high[s.String()]-low[s.String()] > visible }
+	m := slices.IndexFunc(e.scorers, func(s *scorer) bool { return s.tellsQuality() && moves(s) })
+	if !slices.ContainsFunc(e.scorers, (*scorer).tellsQuality) {
+		m = slices.IndexFunc(e.scorers, moves)
 	}
-	if widest < 0 {
+	if m < 0 {
 		return ""
 	}
-	name := e.scorers[widest].String()
-	tied := where(queries, outcomes, func(o outcome) bool { return o.spans[widest].low < o.spans[widest].high })
+	name := e.scorers[m].String()
+	tied := where(queries, outcomes, func(o outcome) bool { return o.spans[m].low < o.spans[m].high })
 	return fmt.Sprintf("ties in the scores decide %s in %s: other orders of the tied documents give a mean from %.4f to %.4f",
 		name, counted(tied, "query"), low[name], high[name])
+}
+
+func (s *scorer) tellsQuality() bool {
+	return s.family.aggregation != Total && s.family.name != "Judged"
 }

@@ -18,7 +18,7 @@ const BareList = ""
 
 // The usual names of the columns of labelled results.
 var (
-	evidenceQuery   = []string{"query_id", "qid", "query", "topic", "question"}
+	evidenceQuery   = []string{"query_id", "qid", "topic_id", "question_id", "query", "query_text", "topic", "question", "search_term", "search_query"}
 	evidenceSection = []string{"section_id", "doc_id", "doc", "id"}
 	evidenceLabel   = []string{"label", "rating", "grade"}
 )
@@ -80,13 +80,30 @@ func (r *evidenceReader) row(columns []string, row *record.Row) error {
 	if column >= 0 && (query == BareList || hasBare) {
 		return r.fault(row.Line, "some results have a query and some have none; give each its query")
 	}
-	if i := slices.IndexFunc(row.Cells, isList); i >= 0 && column >= 0 && row.Cell(record.Find(columns, evidenceLabel...)).Blank() {
+	if i := resultsColumn(row); i >= 0 && column >= 0 && row.Cell(record.Find(columns, evidenceLabel...)).Blank() {
 		return r.list(query, row.Cells[i], row.Line)
 	}
 	if err := r.result(query, columns, row.Cells); err != nil {
 		return r.fault(row.Line, "%v", err)
 	}
 	return nil
+}
+
+// resultsColumn returns the first column that lists objects, or else the first list.
+func resultsColumn(row *record.Row) int {
+	first := -1
+	for i, cell := range row.Cells {
+		if cell.Type != record.List {
+			continue
+		}
+		if items := cell.Items(); len(items) > 0 && items[0].Type == record.Object {
+			return i
+		}
+		if first < 0 {
+			first = i
+		}
+	}
+	return first
 }
 
 // listsByQuery reads an object from query id to list.
@@ -137,7 +154,7 @@ func (r *evidenceReader) result(query string, keys []string, values []record.Cel
 	if err != nil {
 		return err
 	}
-	if rank, err := row.Cell(record.Find(keys, "rank")).Float(); err == nil {
+	if rank, err := row.Cell(record.Find(keys, "rank", "position")).Float(); err == nil {
 		if last, ok := r.ranks[query]; ok && rank < last {
 			return fmt.Errorf("rank %v comes after rank %v; put each query's results in rank order", rank, last)
 		}

@@ -2,12 +2,26 @@ package input
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/evidence"
 )
+
+func TestEvidenceKeepsQueriesApart(t *testing.T) {
+	want := map[string]evidence.List{"q": {assay.Decisive}, "r": {assay.Background}}
+	for _, text := range []string{
+		"search_term,section_id,label\nq,a,decisive\nr,b,background\n",
+		`{"query_text": "q", "label": "decisive"} {"query_text": "r", "label": "background"}`,
+		`{"query": "q", "tags": ["x"], "results": [{"label": "decisive"}]} {"query": "r", "tags": [], "results": [{"label": "background"}]}`,
+	} {
+		if got, err := ReadEvidence("-", Options{Stdin: strings.NewReader(text)}); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
 
 // FuzzReadEvidence checks that a file gives lists that can be scored, or an
 // error with its name.

@@ -27,7 +27,8 @@ var outcomes = map[string]float64{
 
 // ReadScores reads a table of ids and their scores, made elsewhere. A score is a
 // number, or an outcome such as pass or false, which is 1 or 0. A table of more
-// than two columns needs a header, or o.Columns with the roles id and score.
+// than two columns needs a header, or o.Columns with the roles id and score. It also
+// reads a JSON object from id to score, and what trec_eval -q prints.
 func ReadScores(path string, o Options) (map[string]float64, error) {
 	f, err := Open(path, o)
 	if err != nil {
@@ -39,19 +40,16 @@ func ReadScores(path string, o Options) (map[string]float64, error) {
 		return nil, err
 	}
 	r := scoresReader{file: f, table: table, roles: o.Columns, scores: map[string]float64{}, lines: map[string]int{}}
-	for row, err := range record.All(table) {
-		if err == nil {
-			err = r.add(row)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := r.read(); err != nil {
+		return nil, err
 	}
 	if len(r.scores) == 0 {
 		return nil, f.errorf("there are no scores; give each line an id and a number, or pass or fail")
 	}
-	if line, ok := r.lines["all"]; ok {
-		o.warnf(`%s:%d: "all" is read as one more id; if it is the mean of the others, delete it`, f.Name, line)
+	for _, id := range []string{"all", "mean", "Mean", "average", "Average", "total", "Total"} {
+		if line, ok := r.lines[id]; ok {
+			o.warnf("%s:%d: %q is read as one more id; if it sums up the others, delete it", f.Name, line, id)
+		}
 	}
 	return r.scores, nil
 }
@@ -61,7 +59,6 @@ type scoresReader struct {
 	table record.Reader
 	roles string
 
-	started   bool
 	id, value int // columns
 	scores    map[string]float64
 	lines     map[string]int
@@ -71,34 +68,63 @@ func (r *scoresReader) errorf(line int, format string, args ...any) error {
 	return &assay.InputError{File: r.file.Name, Line: line, Msg: fmt.Sprintf(format, args...)}
 }
 
-func (r *scoresReader) add(row *record.Row) error {
-	if r.table.Format() == record.OneColumn {
-		if row = splitAtSpaces(row); len(row.Cells) > 2 && r.roles == "" {
+func (r *scoresReader) read() error {
+	var rows []record.Row
+	for row, err := range record.All(r.table) {
+		if err != nil {
+			return err
+		}
+		if r.table.Format() == record.OneColumn {
+			row = splitAtSpaces(row)
+		}
+		rows = append(rows, record.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
+	}
+	if values := r.measuredIn(rows); values != nil {
+		return r.addMeasured(values)
+	}
+	for i, row := range rows {
+		if r.table.Format() == record.OneColumn && len(row.Cells) > 2 && r.roles == "" {
 			return r.errorf(row.Line, "the line has %d words; give an id and a score, with a tab between them if the id has spaces", len(row.Cells))
 		}
-	}
-	isFirst := !r.started
-	if isFirst {
-		r.started = true
-		if err := r.findColumns(row); err != nil {
+		if i == 0 {
+			if err := r.findColumns(&row); err != nil {
+				return err
+			}
+			if r.table.Columns() == nil && r.isHeader(rows) {
+				continue
+			}
+		}
+		if err := r.add(row.Line, row.Cell(r.id).ID(), row.Cell(r.value)); err != nil {
 			return err
 		}
 	}
-	id, cell := row.Cell(r.id).ID(), row.Cell(r.value)
+	return nil
+}
+
+// isHeader reports whether the first of rows names the columns, with words or with
+// the 0 and 1 that pandas gives columns that have no names.
+func (r *scoresReader) isHeader(rows []record.Row) bool {
+	id, value := rows[0].Cell(r.id).ID(), rows[0].Cell(r.value)
+	if _, ok := parseScore(value); !ok {
+		return isHeading(id, value.Text)
+	}
+	hasNumberAsID := func(row record.Row) bool { return isNumber(row.Cell(r.id).Text) }
+	return (id == "" && value.Text == "0" || id == "0" && value.Text == "1" && !slices.ContainsFunc(rows[1:], hasNumberAsID)) && len(rows) > 1
+}
+
+func (r *scoresReader) add(line int, id string, cell record.Cell) error {
 	score, ok := parseScore(cell)
 	switch earlier, repeated := r.lines[id]; {
-	case !ok && isFirst && r.table.Columns() == nil && isHeading(id, cell.Text):
-		return nil
 	case id == "":
-		return r.errorf(row.Line, "the id is missing; give each score one")
+		return r.errorf(line, "the id is missing; give each score one")
 	case cell.Blank():
-		return r.errorf(row.Line, "%q has no score; give it one, or delete the line", prose.Clip(id, 80))
+		return r.errorf(line, "%q has no score; give it one, or delete the line", prose.Clip(id, 80))
 	case !ok:
-		return r.errorf(row.Line, "the score %q is not a plain, finite number or an outcome; use a number such as 0.25, pass or fail, true or false", prose.Clip(cell.Text, 40))
+		return r.errorf(line, "the score %q is not a plain, finite number or an outcome; use a number such as 0.25, pass or fail, true or false", prose.Clip(cell.Text, 40))
 	case repeated:
-		return r.errorf(row.Line, "%q already has a score, on line %d; keep one, or give repeated trials ids of their own", prose.Clip(id, 80), earlier)
+		return r.errorf(line, "%q already has a score, on line %d; keep one, or give repeated trials ids of their own", prose.Clip(id, 80), earlier)
 	}
-	r.scores[id], r.lines[id] = score, row.Line
+	r.scores[id], r.lines[id] = score, line
 	return nil
 }
 
@@ -130,7 +156,7 @@ func isHeading(id, value string) bool {
 	_, isOutcome := outcomes[value]
 	isMissing := slices.Contains([]string{"", "nan", "na", "n/a", "null", "none", "inf", "-inf", "error"}, value)
 	return record.Find([]string{id}, scoreIDNames...) == 0 ||
-		!strings.ContainsFunc(id, unicode.IsDigit) && !isOutcome && !isMissing
+		!strings.ContainsFunc(id, unicode.IsDigit) && !isOutcome && !isMissing && !strings.ContainsAny(value[:1], "0123456789.-")
 }
 
 func (r *scoresReader) findColumns(first *record.Row) error {

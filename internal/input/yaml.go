@@ -40,7 +40,8 @@ func IsYAML(name, head string) bool {
 	first := record.FirstLine(head)
 	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")))
 	return extension == ".yaml" || extension == ".yml" ||
-		first == "---" || first == "-" || first == "queries:" || strings.HasPrefix(first, "- ") || strings.HasPrefix(first, "%YAML")
+		first == "---" || first == "-" || strings.HasPrefix(first, "- ") || strings.HasPrefix(first, "%YAML") ||
+		strings.Contains(first, ":") && strings.Contains("\n"+head, "\nqueries:\n") || first == "queries:"
 }
 
 func (f *File) yaml() (text []byte, tree *ast.File, err error) {

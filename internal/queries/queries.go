@@ -37,14 +37,25 @@ func Read(r io.Reader, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isPlainList(head, o) {
-		return FromRecords(&lineReader{lines: record.NewLines(in, o.Name)}, o)
+	if start := wholeLines(head); !record.IsJSON(head) && isPlainList(start, o) {
+		if err := checkList(start, o); err != nil {
+			return nil, err
+		}
+		return FromRecords(&lineReader{lines: record.NewLines(in, o.Name), hasIDs: chosenColumns(o.Columns)["query_id"] == "1"}, o)
 	}
 	rows, err := record.NewCollection(in, o.Record())
 	if err != nil {
 		return nil, err
 	}
 	return FromRecords(rows, o)
+}
+
+// wholeLines leaves out the last line of head, if that may be cut short.
+func wholeLines(head string) string {
+	if i := strings.LastIndexByte(head, '\n'); i > 0 {
+		return head[:i]
+	}
+	return head
 }
 
 // Record returns the options with which to open a table of queries.

@@ -77,7 +77,7 @@ func TestLists(t *testing.T) {
 
 // FuzzCell holds the splitting of JSON to encoding/json's.
 func FuzzCell(f *testing.F) {
-	for _, seed := range []string{`["a\\", {"b": ["]"]}, -1e3, null]`, `{"a": 1, "b\"": "c"}`, "1.234,5", "1 234", "[1 2]"} {
+	for _, seed := range []string{`["a\\", {"b": ["]"]}, -1e3, null]`, `{"a": 1, "b\"": "c"}`, "1.234,5", "1 234", "[1 2]", `['a\'"', "b"]`} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, text string, decimalComma bool) {
@@ -87,6 +87,9 @@ func FuzzCell(f *testing.F) {
 		}
 		if numbers, err := c.AppendFloats(nil); err == nil && len(numbers) > len(text) {
 			t.Fatalf("%d numbers", len(numbers))
+		}
+		if list, ok := c.PrintedList(); ok && len(list.Items()) == 0 {
+			t.Fatal("a list that starts with a string is empty")
 		}
 		var want []json.RawMessage
 		if items := c.Items(); strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &want) == nil {

@@ -38,6 +38,25 @@ func FirstLine(head string) string {
 	return ""
 }
 
+// opensWith reports whether the first line of head passes a test, or one soon after
+// it, under a title that could not be part of a table.
+func opensWith(head string, test func(line string) bool) bool {
+	const longestTitle = 3
+	titles := 0
+	for line := range strings.Lines(head) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || IsComment(line):
+		case test(line):
+			return true
+		case titles == longestTitle || strings.ContainsAny(line, "\"\t"):
+			return false
+		default:
+			titles++
+		}
+	}
+	return false
+}
+
 // wrappers are the keys under which one JSON object holds a collection.
 var wrappers = []string{
 	"queries", "querySetQueries", "topics", "questions",

@@ -65,12 +65,24 @@ func layoutOf(sample []sampleRow, known []string) layout {
 	}
 	first := sample[l.start]
 	names := knownNames(first.Cells, keys)
+	if l.width > 1 && recurs(first, sample[l.start+1:]) {
+		return l
+	}
 	if names > 0 && !startsWithID(first, keys) {
 		l.hasHeader, l.names, l.width = true, names, first.used()
 	} else if headsNumbers(first, sample[l.start+1:]) {
 		l.hasHeader, l.width = true, max(l.width, first.used())
 	}
 	return l
+}
+
+// recurs reports whether the first cell of a row comes again in a row that differs,
+// as a query's id does and a column's name does not.
+func recurs(first sampleRow, rest []sampleRow) bool {
+	sameText := func(a, b Cell) bool { return a.Text == b.Text }
+	return !first.Cell(0).Blank() && slices.ContainsFunc(rest, func(r sampleRow) bool {
+		return sameText(r.Cell(0), first.Cell(0)) && !slices.EqualFunc(r.Cells, first.Cells, sameText)
+	})
 }
 
 // startsWithID is true of "q1, title" and "q, red shoes", in which the one known

@@ -24,8 +24,10 @@ var (
 )
 
 func isSMART(head string) bool {
-	_, ok := smartID(FirstLine(head))
-	return ok
+	return opensWith(head, func(line string) bool {
+		_, ok := smartID(line)
+		return ok
+	})
 }
 
 func smartID(line string) (id string, ok bool) {

@@ -60,7 +60,7 @@ func textCell(text string) Cell {
 // remarkOf takes a line that starts with "#" for prose if it is punctuated like
 // prose, with a space after each separator.
 func (s *splitter) remarkOf(line string) Remark {
-	if isFence(line) {
+	if isFence(line) || s.separator == '|' && isRule(line) {
 		return Comment
 	}
 	if !strings.HasPrefix(strings.TrimLeft(line, " "), "#") {
@@ -80,6 +80,11 @@ func IsComment(line string) bool {
 	line = strings.TrimSpace(line)
 	rest := strings.TrimLeft(line, "#")
 	return isFence(line) || rest != line && (rest == "" || strings.ContainsRune(" \t-=", rune(rest[0])))
+}
+
+// isRule is true of the line under the header of a Markdown table.
+func isRule(line string) bool {
+	return strings.Contains(line, "---") && strings.Trim(line, "|-: ") == ""
 }
 
 func isFence(line string) bool {

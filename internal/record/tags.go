@@ -7,6 +7,7 @@ import (
 	"html"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/limit"
@@ -19,7 +20,10 @@ import (
 // taggedElement returns the name of the element that holds each record, if head
 // starts a file of TREC topics or documents.
 func taggedElement(head string) string {
-	if !strings.HasPrefix(FirstLine(head), "<") {
+	isStart := func(line string) bool {
+		return slices.Contains([]string{"<top>", "<topics>", "<doc>"}, strings.ToLower(line))
+	}
+	if !strings.HasPrefix(FirstLine(head), "<") && !opensWith(head, isStart) {
 		return ""
 	}
 	for t := range tokens(head) {
