@@ -106,13 +106,14 @@ func benchTune(b *bench) error {
 	}
 	corpus, queries, qrels := filepath.Join(dir, "corpus.jsonl.gz"), filepath.Join(dir, "queries.jsonl"), filepath.Join(dir, "qrels", "test.tsv")
 
-	// An experiment in the scratch folder starts with no index in its cache.
+	// An experiment in the scratch folder starts with no index in its cache, which
+	// a second run would find there.
 	experiment := b.output("scifact.yaml")
 	config := fmt.Appendf(nil, "corpus: %q\nqueries: %q\njudgments: %q\nsystems: [{name: bm25, bm25: {}}]\n", corpus, queries, qrels)
 	if err := os.WriteFile(experiment, config, 0o666); err != nil {
 		return err
 	}
-	ours, err := b.time(b.assay, "tune", experiment, "--system", "bm25", "--settings", "1000", "-m", "nDCG@10")
+	ours, err := b.timeOnce(b.assay, []string{"tune", experiment, "--system", "bm25", "--settings", "1000", "-m", "nDCG@10"})
 	if err != nil {
 		return err
 	}

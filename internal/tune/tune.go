@@ -134,7 +134,7 @@ func (s *System) Tune(ctx context.Context, judgments assay.Judgments, o Options)
 	maps.Copy(all, judgments)
 
 	settings := choose(s.knobs, o.Settings, o.Seed)
-	current, err := s.score(ctx, settings[0], all, o)
+	current, err := s.score(ctx, settings[0], all, o, s.depth) // in full, or ties at the cutoff would go unseen
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (s *System) Tune(ctx context.Context, judgments assay.Judgments, o Options)
 		return nil, err
 	}
 	for i, setting := range settings {
-		scores, err := s.score(ctx, setting, all, o)
+		scores, err := s.score(ctx, setting, all, o, o.ranksRead(s.depth))
 		if err != nil {
 			return nil, err
 		}
@@ -159,6 +159,11 @@ func (s *System) Tune(ctx context.Context, judgments assay.Judgments, o Options)
 	if r.HeldOut, err = s.compareHeldOut(current, splits, o); err != nil {
 		return nil, err
 	}
+	doubt, err := s.unjudgedWarning(ctx, settings[0], splits, judgments, o)
+	if err != nil {
+		return nil, err
+	}
+	r.HeldOut.Warnings = append(r.HeldOut.Warnings, doubt...)
 	for _, split := range splits {
 		r.Folds = append(r.Folds, Fold{len(split.training), len(split.heldOut), split.chosen})
 	}
@@ -169,13 +174,13 @@ func (s *System) Tune(ctx context.Context, judgments assay.Judgments, o Options)
 	return r, err
 }
 
-func (s *System) score(ctx context.Context, setting setting, j assay.Judgments, o Options) (*measure.Result, error) {
+func (s *System) score(ctx context.Context, setting setting, j assay.Judgments, o Options, read int) (*measure.Result, error) {
 	e, err := measure.NewEvaluator(j, []measure.Measure{o.Measure}, o.Scoring)
 	if err != nil {
 		return nil, err
 	}
 	var mu sync.Mutex
-	err = s.rank(ctx, setting, o.ranksRead(s.depth), func(query string, r assay.Ranking) {
+	err = s.rank(ctx, setting, read, func(query string, r assay.Ranking) {
 		mu.Lock()
 		defer mu.Unlock()
 		e.Add(query, r)
@@ -268,4 +273,33 @@ func (s *System) compareHeldOut(current *measure.Result, splits []*split, o Opti
 		return compare.Comparison{}, err
 	}
 	return comparisons[0], nil
+}
+
+// unjudgedWarning reports when the chosen settings bring up more unjudged
+// documents than the current one, whose results were likely the ones pooled.
+func (s *System) unjudgedWarning(ctx context.Context, current setting, splits []*split, j assay.Judgments, o Options) ([]string, error) {
+	const notable = 0.05 // of the hits
+	k := min(cmp.Or(o.Measure.Cutoff(), 10), s.depth)
+	var err error
+	if o.Measure, err = measure.Parse(fmt.Sprint("Judged@", k)); err != nil {
+		return nil, err
+	}
+	var judged [2][]float64 // under the current setting, and under the chosen
+	for _, split := range splits {
+		for i, setting := range []setting{current, split.chosen} {
+			scores, err := s.score(ctx, setting, j, o, o.ranksRead(s.depth))
+			if err != nil {
+				return nil, err
+			}
+			for _, query := range split.heldOut {
+				judged[i] = append(judged[i], scores.PerQuery[query][o.Measure.String()])
+			}
+		}
+	}
+	before, after := o.Measure.Aggregate(judged[0]), o.Measure.Aggregate(judged[1])
+	if before-after < notable {
+		return nil, nil
+	}
+	return []string{fmt.Sprintf("%v falls from %.2f to %.2f when tuned, and an unjudged document counts as not relevant; "+
+		"add the tuned system to the experiment, judge its results and tune again", o.Measure, before, after)}, nil
 }

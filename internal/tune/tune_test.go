@@ -47,6 +47,7 @@ func toy(queries []string, isRight func(knob float64, query string) bool) *Syste
 	}
 	return &System{
 		name:  "toy",
+		depth: 100,
 		knobs: []knob{newKnob("x", 0, values...)},
 		entry: func(s setting) (string, any) { return "x", s[0] },
 		rank: func(_ context.Context, s setting, _ int, visit func(string, assay.Ranking)) error {
@@ -99,6 +100,32 @@ func TestNoiseGainsNothingOnAverage(t *testing.T) {
 	}
 	if mean < 0.42 || mean > 0.58 {
 		t.Errorf("the held-out mean is %v, want about 0.5", mean)
+	}
+}
+
+// The better settings put a document that nobody judged second, in place of one
+// that was: 1 of the 2 hits.
+func TestUnjudgedHitsOfTheTunedSettingAreReported(t *testing.T) {
+	for second, want := range map[string]bool{"unseen": true, "wrong": false} {
+		j := judged("q", 10)
+		for query := range j {
+			j.Set(query, "wrong", 0)
+		}
+		s := toy(nil, nil)
+		s.rank = func(_ context.Context, x setting, _ int, visit func(string, assay.Ranking)) error {
+			for query := range j {
+				if x[0] == 0 {
+					visit(query, assay.Listed("wrong", "right"))
+				} else {
+					visit(query, assay.Listed("right", second))
+				}
+			}
+			return nil
+		}
+		warnings := mustTune(t, s, j, options(t, "RR")).HeldOut.Warnings
+		if got := strings.Contains(strings.Join(warnings, "\n"), "Judged@10 falls from 1.00 to 0.50"); got != want {
+			t.Errorf("with %q second, the warnings are %q", second, warnings)
+		}
 	}
 }
 
