@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-eval/assay/internal/corpus"
@@ -174,7 +176,7 @@ func (ix *Index) having(ctx context.Context, field string, values []string) ([]b
 	}
 
 	var known []string
-	query = fmt.Sprintf(`SELECT DISTINCT %s FROM documents WHERE %[1]s IS NOT NULL LIMIT 12`, column)
+	query = fmt.Sprintf(`SELECT DISTINCT %s FROM documents WHERE %[1]s IS NOT NULL LIMIT 10000`, column)
 	err = ix.each(ctx, query, nil, []any{&value}, func() error {
 		known = append(known, prose.Clip(value, 40))
 		return nil
@@ -182,5 +184,20 @@ func (ix *Index) having(ctx context.Context, field string, values []string) ([]b
 	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("no document has %q as its %s; %s", values[missing], field, prose.Suggest(values[missing], known))
+	return nil, fmt.Errorf("no document has %q as its %s; %s", values[missing], field, suggest(values[missing], known))
+}
+
+// suggest is [prose.Suggest] for values out of a corpus, which can be too many to
+// list: it keeps the nearest few.
+func suggest(value string, known []string) string {
+	const most = 8
+	if len(known) > most {
+		distances := map[string]int{}
+		for _, k := range known {
+			distances[k] = levenshtein.ComputeDistance(strings.ToLower(prose.Clip(value, 64)), strings.ToLower(prose.Clip(k, 64)))
+		}
+		known = slices.SortedStableFunc(slices.Values(known), func(a, b string) int { return distances[a] - distances[b] })
+		known = append(known[:most], "another that the corpus has")
+	}
+	return prose.Suggest(value, known)
 }

@@ -75,9 +75,8 @@ func checkMatches(t *testing.T, ix *Index) {
 		{"the cat", "{symbol: {attribute: MainActor}}", "decodable"},
 		{"the cat", "{symbol: {kind: protocol, attribute: '@MainActor'}}", ""},
 		{"the cat", "{symbol: {conformance: [Sequence, Sendable]}}", "decoder"},
-		{"the cat", "{symbol: {conformance: [Sequence, Hashable]}}", ""},
+		{"the cat", "{symbol: {conformance: Sequence, constraint: Hashable}}", ""},
 		{"the cat", "{symbol: {constraint: [Hashable, 'T:Hashable', U==Int]}}", "decodable"},
-		{"the cat", "{symbol: {constraint: 'U: Int'}}", ""},
 	} {
 		got := mustSearch(t, ix, parseModel(t, test.model), test.query, 10).Docs()
 		if slices.Sort(got); strings.Join(got, " ") != test.want {
@@ -224,12 +223,33 @@ func TestModelErrors(t *testing.T) {
 		"filter: {source: blogs}": `no document has "blogs" as its source; did you mean "blog"?`,
 		"filter: {source: []}":    "has no value",
 		"symbol: {kind: strukt}":  `did you mean "struct"?`,
+		"stop_words: stop.txt":    "looks like a file",
+
+		"symbol: {attribute: mainactor}":              `no symbol has the attribute "mainactor"; did you mean "@MainActor"?`,
+		"symbol: {conformance: [Sequence, Sendible]}": `no symbol has the conformance "Sendible"; did you mean "Sendable"?`,
+		"symbol: {constraint: 'U: Int'}":              `use T: Hashable or U == Int`,
 	} {
 		_, err := ix.Explain(t.Context(), "cat", parseModel(t, model), 1)
 		checkError(t, err, want)
 	}
 	_, err := mustBuild(t, Kinds{}, manual[2]).Explain(t.Context(), "cat", parseModel(t, "symbol: {kind: class}"), 1)
 	checkError(t, err, "no symbols to filter on")
+	_, err = mustBuild(t, Kinds{}, manual[0]).Explain(t.Context(), "cat", parseModel(t, "symbol: {attribute: objc}"), 1)
+	checkError(t, err, "has any attribute")
+	_, err = mustBuild(t, Kinds{}, manual[4]).Explain(t.Context(), "cat", Model{Preset: APIDocs}, 1)
+	checkError(t, err, "the corpus has none of them")
+}
+
+func TestFilterSuggestsAmongManyValues(t *testing.T) {
+	var docs []corpus.Document
+	for i := range 50 {
+		docs = append(docs, doc(fmt.Sprint(i), fields{"text": "cat", "source": fmt.Sprint("site", i)}))
+	}
+	ix := mustBuild(t, manualKinds, append(docs, manual[2])...)
+	for value, want := range map[string]string{"blogs": `did you mean "blog"?`, "encyclopaedia": "or another that the corpus has"} {
+		_, err := ix.Explain(t.Context(), "cat", Model{Filter: map[string]List{"source": {value}}}, 1)
+		checkError(t, err, want)
+	}
 }
 
 func TestSnippets(t *testing.T) {

@@ -81,7 +81,7 @@ func (l *List) UnmarshalYAML(decode func(any) error) error {
 func (m Model) Validate() error {
 	switch operator := strings.ToLower(m.Operator); {
 	case m.K1 != nil && !isBetween(*m.K1, 0, maxParameter):
-		return fmt.Errorf("k1 is %v; use a number from 0 up, such as %v", *m.K1, DefaultK1)
+		return fmt.Errorf("k1 is %v; use a number from 0 to a billion, such as %v", *m.K1, DefaultK1)
 	case m.B != nil && !isBetween(*m.B, 0, 1):
 		return fmt.Errorf("b is %v; use a number from 0 to 1", *m.B)
 	case operator != "" && operator != "or" && operator != "and":
@@ -90,6 +90,8 @@ func (m Model) Validate() error {
 		return fmt.Errorf("unknown preset %q; %s", m.Preset, prose.Suggest(m.Preset, []string{APIDocs}))
 	case len(m.StopWords) == 1 && slices.Contains(strings.Fields(notStopWords), strings.ToLower(m.StopWords[0])):
 		return fmt.Errorf(`the stop words are %q; use "english" or a list of words, or leave them out`, m.StopWords[0])
+	case len(m.StopWords) == 1 && strings.ContainsAny(m.StopWords[0], `./\`):
+		return fmt.Errorf(`the stop words are %q, which looks like a file; give the words themselves, or "english"`, m.StopWords[0])
 	}
 	for _, field := range slices.Sorted(maps.Keys(m.Weights)) {
 		if w := m.Weights[field]; !isBetween(w, 0, maxParameter) {
@@ -133,6 +135,10 @@ func (ix *Index) Parameters(m Model) (Parameters, error) {
 		p.B = *m.B
 	}
 	preset := presetWeights(m.Preset)
+	if preset != nil && !slices.ContainsFunc(ix.fields[:ix.searched], func(f Field) bool { return preset[f.Name] > 0 }) {
+		return Parameters{}, fmt.Errorf("the preset %s weights %s, and the corpus has none of them to search; give weights for its own fields",
+			m.Preset, prose.Join(slices.Sorted(maps.Keys(preset)), "and"))
+	}
 	for i := range p.Weights {
 		p.Weights[i] = 1
 		if w, ok := preset[ix.fields[i].Name]; ok {

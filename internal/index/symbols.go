@@ -1,10 +1,12 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,42 +76,82 @@ func (f SymbolFilter) validate() error {
 	return nil
 }
 
-// declaring returns, for each document, whether it passes f.
+// declaring returns, for each document, whether it passes f. An attribute,
+// conformance or constraint that no symbol has is taken for a mistake.
 func (ix *Index) declaring(ctx context.Context, f SymbolFilter) ([]bool, error) {
+	traits := []trait{
+		{name: "attribute", wanted: f.Attribute, matches: isAttribute},
+		{name: "conformance", wanted: f.Conformance, matches: isType},
+		{name: "constraint", wanted: f.Constraint, matches: isConstraint},
+	}
 	passes := make([]bool, ix.size)
-	var kind, attributes, conformances, constraints string
+	var kind string
+	arrays := make([]string, len(traits))
 	rows := 0
 	err := ix.eachDocument(ctx, `SELECT doc, kind, attributes, conformances, constraints FROM doc_symbols`,
-		nil, []any{&kind, &attributes, &conformances, &constraints}, func(doc int) error {
+		nil, []any{&kind, &arrays[0], &arrays[1], &arrays[2]}, func(doc int) error {
 			rows++
-			if (len(f.Kind) == 0 || slices.Contains(f.Kind, kind)) &&
-				hasAll(attributes, f.Attribute, isAttribute) &&
-				hasAll(conformances, f.Conformance, isType) &&
-				hasAll(constraints, f.Constraint, isConstraint) {
-				passes[doc] = true
+			ok := len(f.Kind) == 0 || slices.Contains(f.Kind, kind)
+			for i := range traits {
+				ok = traits[i].see(arrays[i]) && ok
 			}
+			passes[doc] = passes[doc] || ok
 			return nil
 		})
 	if err == nil && rows == 0 {
 		err = errors.New("the index has no symbols to filter on; build it with --symbols swift or --symbols go")
 	}
+	for _, t := range traits {
+		err = cmp.Or(err, t.unmet())
+	}
 	return passes, err
 }
 
-// hasAll reports whether each of wanted matches some item of a JSON array.
-// Spaces count on neither side.
-func hasAll(array string, wanted []string, matches func(have, want string) bool) bool {
+// A trait is what a filter asks of one of a symbol's lists.
+type trait struct {
+	name    string
+	wanted  []string
+	matches func(have, want string) bool
+	seen    map[string]bool // in any symbol so far
+}
+
+// see notes one symbol's list, a JSON array, and reports whether it has all that
+// is wanted.
+func (t *trait) see(array string) bool {
+	if len(t.wanted) == 0 {
+		return true
+	}
+	if t.seen == nil {
+		t.seen = map[string]bool{}
+	}
 	var items []string
-	if len(wanted) > 0 && json.Unmarshal([]byte(array), &items) != nil {
-		return false
+	_ = json.Unmarshal([]byte(array), &items) // what is not a list has nothing
+	for _, item := range items {
+		t.seen[item] = true
 	}
+	return t.firstMissing(items) < 0
+}
+
+// firstMissing returns the index of the first of t.wanted that matches none of
+// items, or -1. Spaces count on neither side.
+func (t *trait) firstMissing(items []string) int {
 	squeeze := func(s string) string { return strings.ReplaceAll(s, " ", "") }
-	for _, want := range wanted {
-		if !slices.ContainsFunc(items, func(have string) bool { return matches(squeeze(have), squeeze(want)) }) {
-			return false
-		}
+	return slices.IndexFunc(t.wanted, func(want string) bool {
+		return !slices.ContainsFunc(items, func(have string) bool { return t.matches(squeeze(have), squeeze(want)) })
+	})
+}
+
+// unmet returns an error if something is wanted that no symbol had.
+func (t *trait) unmet() error {
+	known := slices.Sorted(maps.Keys(t.seen))
+	i := t.firstMissing(known)
+	switch {
+	case i < 0:
+		return nil
+	case len(known) == 0:
+		return fmt.Errorf("no symbol of the index has any %s; leave that filter out", t.name)
 	}
-	return true
+	return fmt.Errorf("no symbol has the %s %q; %s", t.name, t.wanted[i], suggest(t.wanted[i], known))
 }
 
 func isAttribute(have, want string) bool {
