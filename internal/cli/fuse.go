@@ -61,6 +61,11 @@ func fuseCommand(c *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, n := range named {
+			if err := checkRunSpares(out, n.Path); err != nil {
+				return err
+			}
+		}
 		runs, err := readRunsToFuse(cmd.Context(), named, *reading)
 		if err != nil {
 			return err

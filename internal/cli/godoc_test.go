@@ -76,6 +76,9 @@ func TestGodocExampleWithAGoThatLacksJudgedSymbols(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("GOROOT", root)
+	if checked := mustRun(t, "check", "../../examples/godoc"); !strings.Contains(checked, "\n$GOROOT/src ") {
+		t.Errorf("assay check does not name the corpus as the experiment does:\n%s", checked)
+	}
 	_, r := runGodoc(t)
 	if !slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "judged documents") }) {
 		t.Errorf("no warning of the missing symbols among %q", r.Warnings)

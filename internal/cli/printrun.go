@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
@@ -9,6 +11,18 @@ import (
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/table"
 )
+
+// checkRunSpares returns an error if a run written to out would replace one of
+// the files that it is made from.
+func checkRunSpares(out string, inputs ...string) error {
+	target, missing := os.Stat(out)
+	for _, path := range inputs {
+		if info, err := os.Stat(path); missing == nil && err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
+			return fmt.Errorf("the run would replace %s, which it is made from; choose another name", out)
+		}
+	}
+	return nil
+}
 
 // printRun writes a run to the file at path, or to stdout, as --format says. By
 // default the file's suffix decides, and failing that it is TREC, or JSON Lines

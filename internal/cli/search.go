@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -20,9 +20,9 @@ import (
 // searching holds the flags of "assay search".
 type searching struct {
 	*console
-	db, queries, out, format string
-	depth                    int
-	explain                  bool
+	db, queries, columns, out, format string
+	depth                             int
+	explain                           bool
 
 	model           index.Model
 	name            string // of the model, and so of the run
@@ -55,6 +55,7 @@ before one that starts with a hyphen.`,
 	flags := cmd.Flags()
 	flags.StringVar(&s.db, "db", "", "the index `FILE`")
 	flags.StringVar(&s.queries, "queries", "", "search for each query of a `FILE`")
+	flags.StringVar(&s.columns, "columns", "", "the `ROLES` of the query file's columns, by name or position, as in query_id=1,query_text=phrase")
 	flags.IntVar(&s.depth, "depth", 0, "give `N` hits for each query (default 10, or 100 in a run)")
 	flags.BoolVar(&s.explain, "explain", false, "show each word's and field's share of a score")
 	outFlag(cmd, &s.out, "write the run to a `FILE`")
@@ -86,8 +87,8 @@ func (s *searching) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("give either the text of a query or --queries FILE"))
 	case s.explain && makesRun:
 		return errors.New("a run has no place for --explain; search for one query, without --queries or --out")
-	case isSameFile(s.out, s.db), isSameFile(s.out, s.queries):
-		return fmt.Errorf("the run would replace %s, which it is made from; choose another name", s.out)
+	case s.columns != "" && s.queries == "":
+		return errors.New("--columns describes a file of queries; name one with --queries, or leave it out")
 	case !cmd.Flags().Changed("depth") && makesRun:
 		s.depth = depthToScore
 	case !cmd.Flags().Changed("depth"):
@@ -95,7 +96,7 @@ func (s *searching) run(cmd *cobra.Command, args []string) error {
 	case s.depth < 1:
 		return fmt.Errorf("the depth is %d; use 1 or more", s.depth)
 	}
-	if err := s.finishModel(); err != nil {
+	if err := cmp.Or(checkRunSpares(s.out, s.db, s.queries), s.finishModel()); err != nil {
 		return err
 	}
 	ix, err := index.Open(s.db)
@@ -110,17 +111,11 @@ func (s *searching) run(cmd *cobra.Command, args []string) error {
 	}
 	queries := []assay.Query{{ID: "1", Text: text}}
 	if s.queries != "" {
-		if queries, err = input.ReadQueries(s.queries, input.Options{Stdin: s.stdin, Warn: s.warnInput}); err != nil {
+		if queries, err = input.ReadQueries(s.queries, input.Options{Stdin: s.stdin, Warn: s.warnInput, Columns: s.columns}); err != nil {
 			return err
 		}
 	}
 	return s.makeRun(cmd.Context(), ix, queries)
-}
-
-func isSameFile(a, b string) bool {
-	aInfo, aErr := os.Stat(a)
-	bInfo, bErr := os.Stat(b)
-	return aErr == nil && bErr == nil && aInfo.Mode().IsRegular() && os.SameFile(aInfo, bInfo)
 }
 
 // finishModel fills in the parts of the model that no flag sets by itself.

@@ -50,6 +50,7 @@ cannot be understood is passed over.`,
 			return c.print(format, object, report.Symbols(found))
 		},
 	}
+	cmd.Flags().StringVar(&code.ID, "id", "", "the `COLUMN` of a table's ids, if its name is not a usual one")
 	cmd.Flags().StringArrayVar(&code.SymbolGraphs, "symbol-graph", nil, "a `PATH` of symbol graphs whose generic constraints override those in the source; may be repeated")
 	cmd.Flags().StringArrayVar(&code.SwiftModules, "swift-module", nil, "like --symbol-graph for the module `NAME`, by way of the Swift toolchain; with no FILE, list the module")
 	formatFlag(cmd, &format)

@@ -16,6 +16,7 @@ import (
 // A Code is some files to list the declarations of.
 type Code struct {
 	Paths        []string // files or folders of Swift, Markdown, Go or symbol graphs, or tables of documents
+	ID           string   // the column of ids in a table, if its name is not a usual one
 	SymbolGraphs []string // the authority on the constraints of the Swift in Paths
 	SwiftModules []string // likewise; with no Paths, these graphs are what is listed
 }
@@ -30,7 +31,7 @@ func (c Code) Symbols(ctx context.Context, o input.Options) ([]symbols.Symbol, e
 	if len(c.Paths) == 0 {
 		return authority.Symbols(), nil
 	}
-	l := lister{options: o, authority: authority}
+	l := lister{options: o, id: c.ID, authority: authority}
 	for _, path := range c.Paths {
 		if err := l.addPath(ctx, path); err != nil {
 			return nil, err
@@ -44,6 +45,7 @@ func (c Code) Symbols(ctx context.Context, o input.Options) ([]symbols.Symbol, e
 // A lister gathers the declarations of files.
 type lister struct {
 	options   input.Options
+	id        string
 	authority *symbols.Graph
 	found     []symbols.Symbol
 	graphs    symbols.GraphReader
@@ -153,7 +155,7 @@ func (l *lister) addFile(ctx context.Context, path string) error {
 
 // addTable adds the Swift in a table of documents, each of which is a symbol's file.
 func (l *lister) addTable(ctx context.Context, path string) error {
-	for e, err := range (Source{Path: path}).checked(ctx, l.options) {
+	for e, err := range (Source{Path: path, ID: l.id}).checked(ctx, l.options) {
 		if err != nil {
 			return err
 		}

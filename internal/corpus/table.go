@@ -49,6 +49,10 @@ func (s Source) readTable(path string, o input.Options, visit func(entry) bool) 
 			if t, err = s.newTable(f.Name, rows.Columns(), row); err != nil {
 				return err
 			}
+			if rows.Columns() == nil && s.ID == "" && couldBeHeader(row) {
+				warn(o, []string{fmt.Sprintf("%s:%d: this row is read as a document, but could be a header; name the column of ids with --id, "+
+					"or as id under corpus in assay.yaml: %q if it is a header, and 1 if not", f.Name, row.Line, prose.Clip(row.Cell(0).Text, 40))})
+			}
 		}
 		t.addColumns(rows.Columns())
 		if !visit(entry{t.document(row), f.Name, row.Line, rows.Format()}) {
@@ -97,7 +101,7 @@ func (s Source) newTable(file string, header []string, first *record.Row) (*tabl
 	case t.id < 0 && s.ID != "":
 		return nil, t.errorf("there is no column %q for the ids; %s", s.ID, suggest(s.ID, header))
 	case t.id < 0:
-		return nil, t.errorf("none of the columns %s is known to hold ids; name it as the corpus's id", prose.Some(header))
+		return nil, t.errorf("none of the columns %s is known to hold ids; name it with --id, or as id under corpus in assay.yaml", prose.Some(header))
 	}
 	t.addColumns(header)
 	return t, nil
@@ -116,6 +120,13 @@ func unnamedColumns(first *record.Row) []string {
 		return []string{"id", "url", "title", "text"}
 	}
 	return nil
+}
+
+// couldBeHeader reports whether a row is all short names. Ids tend to have
+// digits, and text to have more words.
+func couldBeHeader(row *record.Row) bool {
+	return !strings.ContainsAny(row.Cell(0).Text, "0123456789") &&
+		!slices.ContainsFunc(row.Cells, func(c record.Cell) bool { return len(strings.Fields(c.Text)) > 2 })
 }
 
 // addColumns takes in the columns at the end of header that are new.

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -50,6 +51,7 @@ func (e *Experiment) Check(ctx context.Context) ([]check.File, error) {
 			continue
 		case t.Kind == check.Corpus:
 			t.Corpus = e.Corpus()
+			t.Path = cmp.Or(t.Corpus.Path, in.Path) // $GOROOT and a module's name are in no folder
 		case t.Path == e.StorePath():
 			own := e.Judgments.Ledger.Merge(nil)
 			t.Stored = &input.Judgments{Grades: own.Grades, Labelled: own.Labelled, ByJudge: e.Judgments.Ledger.ByJudge()}
