@@ -26,12 +26,14 @@ type indexing struct {
 func indexCommand(c *console) *cobra.Command {
 	x := &indexing{console: c}
 	var db string
+	var cluster *clusterFlags
 	cmd := &cobra.Command{
-		Use:     "index CORPUS... --db FILE",
+		Use:     "index CORPUS... (--db FILE | --opensearch URL --index NAME)",
 		GroupID: groupSearch,
 		Short:   "Build a search index of a corpus",
 		Long: `Build a search index of one or more corpora: files of documents, or folders of
-pages or code. The index is an ordinary SQLite FTS5 database.
+pages or code. The index is an ordinary SQLite FTS5 database, or with
+--opensearch an index in a cluster.
 
 Prose fields are stemmed, and identifier fields are not. Every field is prose
 unless you say otherwise, but for symbols and symbol_components. Weights are not
@@ -39,11 +41,18 @@ part of the index: give them to "assay search". With no CORPUS, the symbol graph
 of --symbol-graph and --swift-module are the corpus.`,
 		Example: `  assay index corpus.jsonl --db docs.db
   assay index products.csv --db shop.db --identifiers sku --stored url,source
-  assay index Sources --symbols swift --db code.db`,
+  assay index Sources --symbols swift --db code.db
+  assay index corpus.jsonl --opensearch http://127.0.0.1:9200 --index docs --shards 2`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			docs, err := x.documents(cmd, args)
 			if err != nil {
 				return err
+			}
+			if err := cluster.check(cmd); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("opensearch") {
+				return x.toCluster(cmd.Context(), docs, &cluster.upload)
 			}
 			if db == "" || db == "-" {
 				return usageError(cmd, errors.New("name the index's file with --db FILE"))
@@ -61,6 +70,7 @@ of --symbol-graph and --swift-module are the corpus.`,
 	flags.StringSliceVar((*[]string)(&x.kinds.Identifiers), "identifiers", nil, "`FIELDS` to search by whole word, without stemming")
 	flags.StringSliceVar((*[]string)(&x.kinds.Prose), "prose", nil, "`FIELDS` to stem, though they are identifiers by default")
 	flags.StringSliceVar((*[]string)(&x.kinds.Stored), "stored", nil, "`FIELDS` to keep for filters and not search")
+	cluster = declareClusterFlags(cmd)
 	formatFlag(cmd, &x.format)
 	return cmd
 }

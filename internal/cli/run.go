@@ -22,6 +22,8 @@ type runFlags struct {
 	comparing                    *comparing
 	devices                      *devices
 	out, baseline, junit, format string
+	repeat                       int
+	allowFailures, fresh         bool
 }
 
 func runCommand(c *console) *cobra.Command {
@@ -46,6 +48,9 @@ exit with status 1 if a gate does not pass. A flag overrides the key of its name
 	flags := cmd.Flags()
 	flags.StringVar(&f.baseline, "baseline", "", "hold each system against itself in these earlier `RESULTS.json`")
 	flags.StringVar(&f.junit, "junit", "", "also write the gates to a JUnit XML `FILE`")
+	flags.IntVar(&f.repeat, "repeat", 1, "ask live systems each query `N` times, and report those whose ranking changes")
+	flags.BoolVar(&f.allowFailures, "allow-failures", false, "go on when a live system fails on a query, and say so in the results")
+	flags.BoolVar(&f.fresh, "fresh", false, "ask live systems everything, and do not resume a run that stopped")
 	return cmd
 }
 
@@ -54,6 +59,9 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 		return err
 	}
 	if _, err := f.scoring.measures(); err != nil {
+		return err
+	}
+	if err := atLeastOne(cmd, "repeat", f.repeat); err != nil {
 		return err
 	}
 	ctx, release, err := f.devices.use(cmd.Context(), c)
@@ -70,6 +78,7 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 	e, err := c.load(ctx, args, func(s *experiment.Settings) {
 		overrideScoring(s, cmd.Flags(), f.scoring, f.reading)
 		f.comparing.override(s)
+		f.overrideLive(cmd, s)
 	})
 	if err != nil {
 		return err
@@ -106,6 +115,16 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 		return errGateFailed
 	}
 	return nil
+}
+
+func (f *runFlags) overrideLive(cmd *cobra.Command, s *experiment.Settings) {
+	if cmd.Flags().Changed("repeat") {
+		s.Repeat = f.repeat
+	}
+	if cmd.Flags().Changed("allow-failures") {
+		s.AllowFailures = f.allowFailures
+	}
+	s.Fresh = f.fresh
 }
 
 func (f *runFlags) blocks(r *results.Results, args []string) []table.Block {

@@ -24,6 +24,8 @@ import (
 // SLOT is a hash of where the corpus is and how it is indexed, and CONTENT one of
 // its bytes and of the program that read them. An index appears under its name
 // only when it is whole, and then replaces the others of its slot.
+//
+// A live system whose search did not finish leaves an [engine.Journal] there too.
 
 // cacheName is the folder beside assay.yaml that holds the cache.
 const cacheName = ".assay"
@@ -133,7 +135,7 @@ func (e *Experiment) cacheDir() (string, error) {
 	}
 	dir, err := os.MkdirTemp("", "assay")
 	if err != nil {
-		return "", fmt.Errorf("there is nowhere to keep the index: %w; set TMPDIR to a folder that can be written", err)
+		return "", fmt.Errorf("there is nowhere to keep the cache: %w; set TMPDIR to a folder that can be written", err)
 	}
 	e.cache, e.cacheIsTemporary = dir, true
 	return dir, nil

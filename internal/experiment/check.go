@@ -39,6 +39,12 @@ func IsAt(path string) bool {
 // Check describes the experiment's files and holds them against one another. It
 // searches nothing and writes nothing.
 func (e *Experiment) Check(ctx context.Context) ([]check.File, error) {
+	for _, name := range e.liveSystems() {
+		// Only a warning, since files can be checked where there are no secrets.
+		if _, err := e.engine(name); err != nil {
+			e.options.Warn(err.Error())
+		}
+	}
 	kinds := map[string]check.Kind{
 		results.RoleCorpus: check.Corpus, results.RoleQueries: check.Queries,
 		results.RoleJudgments: check.Judgments, results.RoleRun: check.Run, results.RoleVectors: check.Vectors,

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/fuse"
 	"github.com/assay-eval/assay/internal/corpus"
 	"github.com/assay-eval/assay/internal/dense"
+	"github.com/assay-eval/assay/internal/engine"
 	"github.com/assay-eval/assay/internal/gate"
 	"github.com/assay-eval/assay/internal/index"
 	"github.com/assay-eval/assay/internal/vectorsets"
@@ -53,6 +54,11 @@ type Settings struct {
 	Right       string   `yaml:"right"`
 	Resamples   int      `yaml:"resamples"`
 	Seed        *uint64  `yaml:"seed"`
+
+	// For live systems.
+	Repeat        int  `yaml:"repeat"`
+	AllowFailures bool `yaml:"allow_failures"`
+	Fresh         bool `yaml:"-"` // do not resume
 }
 
 // Pairs is a flag's "a=1,b=2", which in YAML may also be a mapping.
@@ -95,15 +101,21 @@ type System struct {
 	Dense *dense.Config `yaml:"dense"`
 	Run   string        `yaml:"run"`
 	Fuse  *Fusion       `yaml:"fuse"`
+
+	HTTP       *engine.HTTP       `yaml:"http"`
+	Command    *engine.Command    `yaml:"command"`
+	OpenSearch *engine.OpenSearch `yaml:"opensearch"`
 }
 
 // systemKinds are the keys that say what a system is.
-var systemKinds = []string{"bm25", "bm25f", "dense", "run", "fuse"}
+var systemKinds = []string{"bm25", "bm25f", "dense", "run", "fuse", "http", "command", "opensearch"}
 
 // kinds returns those of systemKinds that are set.
 func (s *System) kinds() []string {
 	var kinds []string
-	for i, set := range []bool{s.BM25 != nil, s.BM25F != nil, s.Dense != nil, s.Run != "", s.Fuse != nil} {
+	for i, set := range []bool{
+		s.BM25 != nil, s.BM25F != nil, s.Dense != nil, s.Run != "", s.Fuse != nil, s.HTTP != nil, s.Command != nil, s.OpenSearch != nil,
+	} {
 		if set {
 			kinds = append(kinds, systemKinds[i])
 		}
@@ -127,6 +139,19 @@ func (s *System) Model() *index.Model {
 		return &m
 	}
 	return s.BM25
+}
+
+// live returns how to reach the system, or nil if it is not a live one.
+func (s *System) live() engine.Config {
+	switch {
+	case s.HTTP != nil:
+		return s.HTTP
+	case s.Command != nil:
+		return s.Command
+	case s.OpenSearch != nil:
+		return s.OpenSearch
+	}
+	return nil
 }
 
 // A Fusion combines other systems of the experiment.

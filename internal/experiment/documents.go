@@ -56,8 +56,8 @@ func (e *Experiment) Texts(ctx context.Context, ids []string) (map[string]search
 		return nil, err
 	}
 	for _, id := range ids {
-		if text, ok := e.liveTexts[id]; ok && texts[id] == (search.Text{}) {
-			texts[id] = text
+		if live, ok := e.live.texts[id]; ok && texts[id] == (search.Text{}) {
+			texts[id] = live.Text
 		}
 	}
 	return texts, nil

@@ -30,6 +30,10 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 		return nil, err
 	}
 	e.options.Warn(e.depthWarnings()...)
+	if e.config.Repeat > 1 && len(e.liveSystems()) == 0 {
+		e.options.Warn("repeat has no effect, since no system is live: the others always give the same ranking")
+	}
+	e.live.scoring = true
 	if o.runs, err = e.Runs(ctx); err != nil {
 		return nil, err
 	}
@@ -67,6 +71,7 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 
 	if r.KeepEarlier(earlier); len(r.Earlier) > 0 {
 		r.SetGrades(grades)
+		e.warnOfEarlierFailures(r)
 	}
 	texts, err := e.Texts(ctx, r.DocumentsToShow())
 	if err != nil {

@@ -2,7 +2,7 @@
 // judgments, has each system answer, and scores, compares and gates the runs.
 //
 // [Load] finds every fault that it can before anything is searched. Nothing is
-// written but the index cache until [Outcome.Write].
+// written but the cache until [Outcome.Write].
 package experiment
 
 import (
@@ -19,10 +19,10 @@ import (
 	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/corpus"
+	"github.com/assay-eval/assay/internal/engine"
 	"github.com/assay-eval/assay/internal/index"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/prose"
-	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/internal/truth"
 	"github.com/assay-eval/assay/measure"
 )
@@ -87,14 +87,15 @@ type Experiment struct {
 	cache            string
 	cacheIsTemporary bool
 	index            *index.Index
-	answers          map[string]*answers    // by system
-	liveTexts        map[string]search.Text // what live engines said of their hits
+	answers          map[string]*answers // by system
+	live             live
 }
 
 // Load reads and checks the experiment at path: an assay.yaml, a folder that holds
 // one, or a BEIR folder. The caller must Close it.
 func Load(ctx context.Context, path string, o Options) (*Experiment, error) {
-	e := &Experiment{options: o.withDefaults(), answers: map[string]*answers{}, liveTexts: map[string]search.Text{}}
+	e := &Experiment{options: o.withDefaults(), answers: map[string]*answers{}}
+	e.live = live{engines: map[string]*engine.Engine{}, texts: map[string]liveText{}}
 	if err := e.load(ctx, cmp.Or(path, ".")); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -121,8 +122,11 @@ func (e *Experiment) load(ctx context.Context, path string) error {
 	return e.chooseMeasures()
 }
 
-// Close releases the index.
+// Close releases the index and the connections.
 func (e *Experiment) Close() error {
+	for _, open := range e.live.engines {
+		open.Close()
+	}
 	var err error
 	if e.index != nil {
 		err = e.index.Close()

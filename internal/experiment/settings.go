@@ -38,6 +38,10 @@ func (e *Experiment) applySettings() error {
 		return e.yaml.errorf("depth", "depth is %d; ask for at least 1 hit a query", s.Depth)
 	}
 
+	if s.Repeat < 0 || (s.Repeat == 0 && e.yaml.has("repeat")) {
+		return e.yaml.errorf("repeat", "repeat is %d; ask each query at least once", s.Repeat)
+	}
+
 	if e.Scoring.Convention, err = measure.ParseConvention(s.Convention); err != nil {
 		return e.yaml.errorf("convention", "%v", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/chunk"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/knn"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/search"
 )
@@ -26,7 +27,8 @@ type answers struct {
 
 // Run returns a system's run on the experiment's queries. It searches only the
 // first time, and the caller must not change the result.
-func (e *Experiment) Run(ctx context.Context, system string) (assay.Run, error) {
+func (e *Experiment) Run(ctx context.Context, system string) (_ assay.Run, err error) {
+	defer e.forgetAnswers(ctx, &err)
 	a, err := e.answer(ctx, system, e.Queries, e.answers)
 	if err != nil {
 		return nil, err
@@ -35,24 +37,20 @@ func (e *Experiment) Run(ctx context.Context, system string) (assay.Run, error) 
 }
 
 // Runs returns every system's [Experiment.Run], in the order of [Experiment.Systems].
-func (e *Experiment) Runs(ctx context.Context) ([]assay.Run, error) {
-	runs := make([]assay.Run, len(e.config.Systems))
-	for i, name := range e.Systems() {
-		var err error
-		if runs[i], err = e.Run(ctx, name); err != nil {
-			return nil, err
-		}
-	}
-	return runs, nil
-}
-
-// RunOn returns a system's run on other queries. A run file has what it has.
-func (e *Experiment) RunOn(ctx context.Context, system string, queries []assay.Query) (assay.Run, error) {
-	a, err := e.answer(ctx, system, queries, map[string]*answers{})
-	if err != nil {
+func (e *Experiment) Runs(ctx context.Context) (_ []assay.Run, err error) {
+	defer e.forgetAnswers(ctx, &err)
+	if err := e.openEngines(); err != nil {
 		return nil, err
 	}
-	return a.run, nil
+	runs := make([]assay.Run, len(e.config.Systems))
+	for i, name := range e.Systems() {
+		a, err := e.answer(ctx, name, e.Queries, e.answers)
+		if err != nil {
+			return nil, err
+		}
+		runs[i] = a.run
+	}
+	return runs, nil
 }
 
 // answer has a system answer the queries, unless done shows that it has.
@@ -69,7 +67,7 @@ func (e *Experiment) answer(ctx context.Context, name string, queries []assay.Qu
 	case s.Run != "":
 		a, err = e.readRun(ctx, s)
 	case s.Fuse != nil:
-		a, err = e.fuse(ctx, s.Fuse, queries, done)
+		a, err = e.fuse(ctx, s, queries, done)
 	case s.Dense != nil:
 		ctx, devices := knn.TrackDevices(ctx)
 		if a, err = e.search(ctx, s, queries); err == nil {
@@ -101,8 +99,9 @@ func (e *Experiment) readRun(ctx context.Context, s *System) (*answers, error) {
 	return &answers{run: run}, nil
 }
 
-func (e *Experiment) fuse(ctx context.Context, f *Fusion, queries []assay.Query, done map[string]*answers) (*answers, error) {
-	fused := &answers{}
+// fuse takes on the failures and the instability of the systems that it combines.
+func (e *Experiment) fuse(ctx context.Context, s *System, queries []assay.Query, done map[string]*answers) (*answers, error) {
+	f, fused := s.Fuse, &answers{}
 	runs := make([]assay.Run, len(f.Of))
 	for i, name := range f.Of {
 		a, err := e.answer(ctx, name, queries, done)
@@ -110,10 +109,18 @@ func (e *Experiment) fuse(ctx context.Context, f *Fusion, queries []assay.Query,
 			return nil, err
 		}
 		runs[i] = a.run
+		fused.failed, fused.unstable = union(fused.failed, a.failed), union(fused.unstable, a.unstable)
+	}
+	if len(fused.failed) > 0 {
+		e.options.Warn(fmt.Sprintf("%s is fused from a system that failed on %s: %s", s.Name, prose.Count(len(fused.failed), "query"), prose.Some(fused.failed)))
 	}
 	var err error
 	fused.run, err = fuse.Runs(runs, f.Options(e.Depth))
 	return fused, err
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func (e *Experiment) searcher(ctx context.Context, s *System) (search.Searcher, error) {
@@ -139,26 +146,40 @@ func (e *Experiment) searcher(ctx context.Context, s *System) (search.Searcher, 
 }
 
 func (e *Experiment) search(ctx context.Context, s *System, queries []assay.Query) (*answers, error) {
+	if s.live() != nil {
+		return e.searchLive(ctx, s.Name, queries)
+	}
 	searcher, err := e.searcher(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	update, finish := e.options.Progress("searching with " + s.Name)
+	return e.collect(ctx, s.Name, searcher, queries)
+}
+
+func (e *Experiment) collect(ctx context.Context, name string, searcher search.Searcher, queries []assay.Query) (*answers, error) {
+	update, finish := e.options.Progress("searching with " + name)
 	defer finish()
-	a := &answers{run: assay.Run{}}
+	a, tally := &answers{run: assay.Run{}}, &liveTally{failures: map[string]error{}}
 	answered := 0
 	for answer, err := range searcher.Search(ctx, queries, e.Depth) {
 		if err != nil {
-			return nil, fmt.Errorf("system %q: %w", s.Name, err)
+			return nil, fmt.Errorf("system %q: %w", name, err)
 		}
 		// A run file has no way to list a query without hits, and must score the same.
 		if len(answer.Ranking) > 0 {
 			a.run[answer.Query] = chunk.Documents(e.docID, answer.Ranking)
 		}
+		e.keepTexts(name, answer)
+		if tally.add(answer); len(tally.failures) == mostFailures && !e.config.AllowFailures {
+			break
+		}
 		answered++
 		update(answered, len(queries))
 	}
-	return a, nil
+	if !slices.Contains(e.liveSystems(), name) {
+		return a, nil
+	}
+	return a, e.conclude(name, tally, a, len(queries))
 }
 
 // latency returns the nearest-rank percentiles, or nil for a system that is not timed.

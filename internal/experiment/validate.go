@@ -82,6 +82,8 @@ func (e *Experiment) validateSystem(s *System, at string) error {
 		err = s.Model().Validate()
 	case s.Dense != nil:
 		err = s.Dense.Validate()
+	case s.live() != nil:
+		err = s.live().Validate()
 	case s.Fuse != nil:
 		err = s.Fuse.Options(0).Validate(len(s.Fuse.Of))
 	}
@@ -135,7 +137,7 @@ func (e *Experiment) validateGates() error {
 
 // resolveGates checks that the gates name only what the experiment has.
 func (e *Experiment) resolveGates(hasEarlier bool) error {
-	scope := gate.Scope{Systems: e.Systems(), Vectors: e.vectorNames(), Classes: e.classes(), HasEarlier: hasEarlier}
+	scope := gate.Scope{Systems: e.Systems(), Live: e.liveSystems(), Vectors: e.vectorNames(), Classes: e.classes(), HasEarlier: hasEarlier}
 	for i, g := range e.config.Gates {
 		if err := g.Resolve(scope); err != nil {
 			return e.yaml.errorf(fmt.Sprintf("gates/%d", i), "%v", err)

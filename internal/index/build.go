@@ -39,7 +39,8 @@ func (k Kinds) Validate() error {
 
 func (k Kinds) names() []string { return slices.Concat(k.Prose, k.Identifiers, k.Stored) }
 
-func (k Kinds) of(field string) Kind {
+// Of returns the kind of a field.
+func (k Kinds) Of(field string) Kind {
 	switch {
 	case slices.Contains(k.Prose, field):
 		return Prose
@@ -183,7 +184,7 @@ func (b *builder) addFields(doc corpus.Document) (err error) {
 		if len(b.fields) == maxFields {
 			return fmt.Errorf("the corpus has more than %s; name the ones to search", prose.Count(maxFields, "field"))
 		}
-		f := Field{name, b.of(name), columnName(name, b.fields)}
+		f := Field{name, b.Of(name), columnName(name, b.fields)}
 		b.places[name], b.fields = len(b.fields), append(b.fields, f)
 		if _, err := b.tx.Exec(`ALTER TABLE documents ADD COLUMN ` + quote(f.column) + ` TEXT`); err != nil {
 			return err

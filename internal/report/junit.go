@@ -20,6 +20,7 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Errors   int         `xml:"errors,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Warnings string      `xml:"system-err,omitempty"`
 }
 
 type junitCase struct {
@@ -49,6 +50,11 @@ func JUnit(w io.Writer, r *results.Results) error {
 			c.Failure = &junitFailure{Type: g.Status, Message: g.Detail, Text: g.Status + ": " + g.Detail}
 		}
 		suite.Cases = append(suite.Cases, c)
+	}
+	for _, run := range r.Runs {
+		if len(run.Failed) > 0 {
+			suite.Warnings += failure(run) + "\n"
+		}
 	}
 	text, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
 	if err != nil {

@@ -34,6 +34,8 @@ func Scores(r *results.Results) *table.Table {
 		t.Add(append([]table.Cell{table.Text(run.Name), table.Int(run.Queries)}, cells...)...)
 	}
 	addLatency(t, r.Runs)
+	addCounts(t, r.Runs, "failed", func(run results.Run) int { return len(run.Failed) })
+	addCounts(t, r.Runs, "unstable", func(run results.Run) int { return len(run.Unstable) })
 	if marked != "" {
 		if r.Run(marked) == nil {
 			marked = "in the earlier results"
@@ -78,6 +80,18 @@ func addLatency(t *table.Table, runs []results.Run) {
 			l = *run.Latency
 		}
 		t.Rows[i] = append(t.Rows[i], table.Number(l.P50, 1), table.Number(l.P95, 1))
+	}
+}
+
+// addCounts adds a column unless it would be all zeros. As a column, it reaches
+// even CSV, which has no room for a sentence.
+func addCounts(t *table.Table, runs []results.Run, name string, count func(results.Run) int) {
+	if !slices.ContainsFunc(runs, func(run results.Run) bool { return count(run) > 0 }) {
+		return
+	}
+	t.Header = append(t.Header, name)
+	for i, run := range runs {
+		t.Rows[i] = append(t.Rows[i], table.Int(count(run)))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -56,11 +57,17 @@ func Headlines(r *results.Results) table.List {
 			}
 		}
 	}
+	var failures table.List
 	for _, run := range r.Runs {
-		if n := len(run.Failed); n > 0 {
-			text := fmt.Sprintf("%s failed on %d of its queries, which score 0", run.Name, n)
-			list = slices.Insert(list, 0, table.Line{Text: text, Tone: table.Bad})
+		if len(run.Failed) > 0 {
+			failures = append(failures, table.Line{Text: failure(run), Tone: table.Bad})
 		}
 	}
-	return list
+	return append(failures, list...)
+}
+
+// failure does not say what the queries score: that is 0 by default, but some
+// conventions leave them out, and a fusion still has its other systems' hits.
+func failure(run results.Run) string {
+	return fmt.Sprintf("%s failed on %s, so its figures are not to be trusted: %s", run.Name, prose.Count(len(run.Failed), "query"), prose.Some(run.Failed))
 }

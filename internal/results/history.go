@@ -14,8 +14,9 @@ type Point struct {
 	Created   time.Time                     `json:"created"`
 	Commit    string                        `json:"commit,omitempty"`
 	Inputs    []Input                       `json:"inputs"`
-	Judgments string                        `json:"judgments"` // see Judgments.SHA256
-	Means     map[string]map[string]float64 `json:"means"`     // by run, then measure
+	Judgments string                        `json:"judgments"`        // see Judgments.SHA256
+	Means     map[string]map[string]float64 `json:"means"`            // by run, then measure
+	Failed    map[string]int                `json:"failed,omitempty"` // by run, the queries that it was allowed to fail on
 }
 
 // Point returns the line that r adds to a history.
@@ -24,8 +25,12 @@ func (r *Results) Point() Point {
 	if r.Judgments != nil {
 		p.Judgments = r.Judgments.SHA256
 	}
+	p.Failed = map[string]int{}
 	for _, run := range r.Runs {
 		p.Means[run.Name] = run.Mean
+		if len(run.Failed) > 0 {
+			p.Failed[run.Name] = len(run.Failed)
+		}
 	}
 	return p
 }

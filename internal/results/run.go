@@ -27,9 +27,9 @@ type Run struct {
 	// within TopDepth and headDepth.
 	Head assay.Run `json:"-"`
 
-	// Only a live system has these.
+	// Only a live system has these, and a fusion of one the last two.
 	Latency  *Latency `json:"latency,omitempty"`
-	Failed   []string `json:"failed,omitempty"`   // queries without an answer, scored 0
+	Failed   []string `json:"failed,omitempty"`   // queries without an answer, taken as having no hits
 	Unstable []string `json:"unstable,omitempty"` // queries whose ranking changed when repeated
 }
 

@@ -30,6 +30,7 @@ type Answer struct {
 	Texts    map[string]Text // what the engine said about each hit, by document id
 	Latency  time.Duration   // of the request that succeeded
 	Unstable bool            // asking again gave another order
+	Repeats  bool            // a document came twice, and was kept at its first place
 	Err      error           // why this query alone has no ranking
 }
 
