@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/convert"
 	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/judge"
@@ -190,6 +192,11 @@ func (f *exportFlags) run(c *console, ledger *store.Ledger) error {
 		return c.writeFile(f.out, func(w io.Writer) error { return listLabels(w, c.header(), f.format, x.Labels) })
 	}
 	c.warn(x.Warnings...)
+	if f.to == "" && filepath.Ext(f.out) == "" {
+		if target.Format = x.PlainestFormat(); target.Format != format.TREC {
+			c.note("TREC format cannot hold these ids, so the labels are in JSON Lines")
+		}
+	}
 	if x.Scale == nil || f.numbers {
 		in := &input.Either{Judgments: &input.Judgments{Grades: x.Grades, Labelled: x.Labelled && !f.numbers}}
 		return c.writeFile(f.out, func(w io.Writer) error { return target.Convert(w, "", in) })

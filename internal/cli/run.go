@@ -106,6 +106,9 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 	if err := c.print(f.format, r, f.blocks(r, args)...); err != nil {
 		return err
 	}
+	if j := r.Judgments; j != nil && j.ModelLabelled > 0 && f.format == string(table.CSV) { // which has no place for a note
+		c.note("%s", report.ModelShare(j.ModelLabelled))
+	}
 	if len(r.Runs) > 0 || r.ToJudge == 0 {
 		c.note("report: %s", filepath.Join(f.out, experiment.ReportFile))
 	} else if f.format != string(table.Plain) {

@@ -98,6 +98,8 @@ func TestParseAnswer(t *testing.T) {
 		{five, `{}`, ""},
 		{five, `{"label": null}`, ""},
 		{five, `{"label": "great", "grade": 3}`, ""},
+		{five, `{"label": "decisive", "grade": 0}`, ""},
+		{five, `{"label": "decisive", "grade": 3}`, "decisive"},
 		{five, `{"label": "decisive"`, ""},
 		{places, "1", "1"},
 		{places, `{"label": 2}`, "2"},

@@ -103,10 +103,13 @@ func parseAnswer(output string, scale Scale) (Answer, error) {
 		word = unquote(reply.Grade)
 	}
 	if grade, err := strconv.ParseFloat(word, 64); !ok && err == nil && (reply.Label == nil || !scale.numbered()) {
-		choice, ok = scale.ByGrade(grade)
+		choice, ok = scale.byGrade(grade)
 	}
 	if !ok {
 		return Answer{}, fmt.Errorf("the answer %q is not %s", prose.Clip(output, 80), scale.Names())
+	}
+	if grade, err := strconv.ParseFloat(unquote(reply.Grade), 64); err == nil && grade != choice.Grade {
+		return Answer{}, fmt.Errorf("the answer gives the label %s and the grade %v, which do not go together", choice.Name, grade)
 	}
 	return Answer{choice, prose.Clip(cmp.Or(reply.Note, reply.Reason), maxNote)}, nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // SoFar reads the labels that there are while judging is under way: a file of
-// judgments, which may still be empty, or a store. The warnings are a store's.
+// judgments, which may still be empty, or a store.
 func SoFar(ctx context.Context, path string, o input.Options) (*store.Merged, error) {
 	if store.Names(path) {
 		_, ledger, err := store.Find(ctx, path)
@@ -26,7 +26,7 @@ func SoFar(ctx context.Context, path string, o input.Options) (*store.Merged, er
 		}
 		return ledger.Merge(nil), nil
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+	if size, exists := sizeOf(path); exists && size == 0 {
 		return &store.Merged{}, nil
 	}
 	file, err := input.ReadJudgments(path, o)
@@ -36,10 +36,19 @@ func SoFar(ctx context.Context, path string, o input.Options) (*store.Merged, er
 	return &store.Merged{Grades: file.Grades, Labelled: file.Labelled}, nil
 }
 
+// sizeOf returns the size of the regular file at path, if there is one.
+func sizeOf(path string) (size int64, exists bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, false
+	}
+	return info.Size(), info.Mode().IsRegular()
+}
+
 // CheckOverwrite returns an error if writing to path would destroy labels on
 // pairs that kept has no record of. The scale is the one that they may be on.
 func CheckOverwrite(path, scale string, kept *store.Ledger) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if _, exists := sizeOf(path); !exists {
 		return nil
 	}
 	if store.Names(path) {

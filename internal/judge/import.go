@@ -118,7 +118,7 @@ func (im *Import) list(judgments *input.Judgments, scale Scale, notes map[author
 		for query, grades := range j {
 			for doc, grade := range grades {
 				p := pool.Pair{Query: query, Doc: doc}
-				choice, _ := scale.ByGrade(grade)
+				choice, _ := scale.byGrade(grade)
 				im.labels = append(im.labels, store.Entry{
 					Judge: judge, Action: store.Label, Via: store.ViaImport, Pair: p,
 					Grade: grade, Label: choice.Name, Note: notes[authored{p, judge}],

@@ -113,7 +113,7 @@ func (s Scale) Mismatch(j assay.Judgments) []string {
 	var levels []string
 	fits := true
 	for _, grade := range slices.Backward(slices.Sorted(maps.Keys(used))) {
-		_, ok := s.ByGrade(grade)
+		_, ok := s.byGrade(grade)
 		fits = fits && (ok || grade == 0)
 		levels = append(levels, formatGrade(grade)+"="+formatGrade(grade))
 	}
@@ -124,8 +124,8 @@ func (s Scale) Mismatch(j assay.Judgments) []string {
 		s[0].Name, formatGrade(s[0].Grade), prose.Clip(strings.Join(levels, ","), 100))}
 }
 
-// ByGrade returns the first label that has the grade.
-func (s Scale) ByGrade(grade float64) (Choice, bool) {
+// byGrade returns the first label that has the grade.
+func (s Scale) byGrade(grade float64) (Choice, bool) {
 	if i := slices.IndexFunc(s, func(c Choice) bool { return c.Grade == grade }); i >= 0 {
 		return s[i], true
 	}

@@ -17,7 +17,7 @@ func Summary(r *results.Results) []table.Block {
 	if len(r.Runs) > 0 {
 		blocks = append(blocks, Scores(r))
 	}
-	blocks = append(blocks, Headlines(r))
+	blocks = append(blocks, headlines(r))
 	if worse := setbacks(r); len(worse) > 0 {
 		blocks = append(blocks, worstRegressions(worse))
 	}
@@ -45,9 +45,9 @@ func VectorSets(r *results.Results) []table.Block {
 	return blocks
 }
 
-// Headlines returns a sentence for each comparison on the first measure, and for
+// headlines returns a sentence for each comparison on the first measure, and for
 // each on another measure that is bad news.
-func Headlines(r *results.Results) table.List {
+func headlines(r *results.Results) table.List {
 	var list table.List
 	for i := range r.Comparisons {
 		if c := &r.Comparisons[i]; c.Measure == r.Comparisons[0].Measure || c.Verdict == compare.Worse {

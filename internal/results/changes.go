@@ -23,8 +23,8 @@ const (
 	MissedByBoth  Change = "missed by both"
 )
 
-// ChangeOf takes two ranks, of which 0 means that no right answer was found.
-func ChangeOf(before, after int) Change {
+// changeOf takes two ranks, of which 0 means that no right answer was found.
+func changeOf(before, after int) Change {
 	switch {
 	case before == 0 && after == 0:
 		return MissedByBoth
@@ -58,7 +58,7 @@ func (p pairing) changes(r *Results, class string) *Changes {
 	n := map[Change]int{}
 	for query := range p.run.PerQuery {
 		if p.has(query) && r.isIn(class, query) {
-			n[ChangeOf(p.baseline.FirstRight[query], p.run.FirstRight[query])]++
+			n[changeOf(p.baseline.FirstRight[query], p.run.FirstRight[query])]++
 		}
 	}
 	return &Changes{n[NewlyFirst], n[NoLongerFirst], n[Improved], n[Worsened], n[Unchanged], n[MissedByBoth]}

@@ -69,6 +69,15 @@ func (l *Ledger) Export(s Selection) (*Export, error) {
 	return x, nil
 }
 
+// PlainestFormat returns TREC when that can hold every id, and else JSON Lines.
+func (x *Export) PlainestFormat() format.Format {
+	ids := assay.Run{}
+	for _, e := range x.Labels {
+		ids[e.Query] = append(ids[e.Query], assay.Hit{Doc: e.Doc})
+	}
+	return format.ForRun(ids)
+}
+
 // CheckJudge returns an error if nobody of that name is in the store.
 func (l *Ledger) CheckJudge(name string) error {
 	judges := slices.Sorted(maps.Keys(l.Kinds()))
