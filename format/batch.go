@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/limit"
+	"github.com/assay-eval/assay/internal/prose"
 )
 
 // A batch is some thousands of consecutive hits, the unit of work for one core.
@@ -83,6 +85,9 @@ func (rr *runReader) use(b *batch) error {
 		}
 		if i == 0 || i == len(b.stretches)-1 {
 			from, to := b.bounds(i)
+			if len(rr.hits.entries)+to-from > limit.Hits {
+				return limit.Exceeded(rr.Name, 0, "the ranking of query "+quote(rr.query), prose.Count(limit.Hits, "hit"), "cut it to the depth that the measures read")
+			}
 			rr.hits.addRange(&b.hitList, from, to)
 			continue
 		}

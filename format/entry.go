@@ -79,13 +79,18 @@ func (w *walker) entry(base row, add func(row) error) error {
 }
 
 func (w *walker) readObject(base row) (*object, error) {
-	obj := &object{line: w.json.line}
+	obj, held := &object{line: w.json.line}, 0
+	hold := func(n int) error {
+		if held += n; held > limit.Listed {
+			return limit.Exceeded(w.Name, obj.line, "what the object lists", prose.Count(limit.Listed, "value"), "write one hit or rating a line")
+		}
+		return nil
+	}
 	return obj, w.json.members(func(key string, first byte) error {
 		switch {
+		case len(obj.keys)+len(obj.listKeys)+len(obj.valueKeys) == limit.Columns:
+			return limit.ManyColumns(w.Name, obj.line)
 		case !opens(first):
-			if len(obj.keys) == limit.Columns {
-				return limit.ManyColumns(w.Name, obj.line)
-			}
 			value, err := w.json.scalar()
 			obj.keys, obj.values.Cells = append(obj.keys, key), append(obj.values.Cells, value)
 			return err
@@ -93,14 +98,14 @@ func (w *walker) readObject(base row) (*object, error) {
 			var list []row
 			err := w.documents(row{}, func(r row) error {
 				list = append(list, r)
-				return nil
+				return hold(1)
 			})
 			obj.listKeys, obj.lists = append(obj.listKeys, key), append(obj.lists, list)
 			return err
 		case first == '[' && base.doc == "" && w.roleOfValues([]string{key}).value != absent:
 			values, err := w.json.scalars()
 			obj.valueKeys, obj.valueLists = append(obj.valueKeys, key), append(obj.valueLists, values)
-			return err
+			return cmp.Or(err, hold(len(values)))
 		}
 		return w.json.skip()
 	})

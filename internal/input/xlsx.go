@@ -138,6 +138,9 @@ func (x *xlsxFile) readIndex() (sheets []xlsxSheet, err error) {
 	}
 	if err == nil && shared != "" {
 		err = x.eachElement(shared, "si", func(p *xmlPart, _ xml.StartElement) error {
+			if len(x.strings) == limit.SharedStrings {
+				return limit.Exceeded(x.Name, 0, "the spreadsheet", prose.Count(limit.SharedStrings, "different text"), "save the table as CSV or Parquet")
+			}
 			text, err := p.text()
 			x.strings = append(x.strings, text)
 			return err

@@ -13,24 +13,27 @@ import (
 
 // The limits.
 const (
-	Line          = 64 << 20  // bytes in a line of text, or in a row of CSV
-	ID            = 16 << 10  // bytes in an id, which for a query may be its text
-	Document      = 64 << 20  // bytes in a document of a corpus
-	Nesting       = 100       // levels of JSON or YAML
-	VectorWidth   = 1 << 16   // numbers in a vector
-	Columns       = 1 << 17   // columns in a table, which may be one for each number of a vector
-	Workbook      = 256 << 20 // bytes of XML that an xlsx file expands to
-	WorkbookCell  = 4 << 20   // bytes of XML in one of its cells
-	WorkbookCells = 1 << 28   // cells in one of its sheets, with the blanks to their left
-	ParquetPage   = 512 << 20 // bytes that one page of a Parquet column expands to
-	List          = 1 << 22   // values in one JSON record, or in one list of a Parquet row
-	Buffered      = 512 << 20 // bytes of a compressed or piped file that cannot be read as a stream
-	ZstdWindow    = 512 << 20 // bytes of history that a zstd file may ask for
-	YAML          = 2 << 20   // bytes in a YAML file
-	YAMLKey       = 1 << 10   // bytes in one of its keys, as the YAML standard has it
-	YAMLKeys      = 10_000    // keys in one of its mappings
-	YAMLMarks     = 200_000   // characters in it that may be punctuation
-	YAMLValues    = 1_000_000 // values in a YAML file, with its aliases expanded
+	Line          = 64 << 20   // bytes in a line of text, or in a row of CSV
+	ID            = 16 << 10   // bytes in an id, which for a query may be its text
+	Document      = 64 << 20   // bytes in a document of a corpus
+	Nesting       = 100        // levels of JSON or YAML
+	VectorWidth   = 1 << 16    // numbers in a vector
+	Columns       = 1 << 17    // columns in a table, which may be one for each number of a vector
+	Workbook      = 256 << 20  // bytes of XML that an xlsx file expands to
+	WorkbookCell  = 4 << 20    // bytes of XML in one of its cells
+	WorkbookCells = 1 << 28    // cells in one of its sheets, with the blanks to their left
+	ParquetPage   = 512 << 20  // bytes that one page of a Parquet column expands to
+	List          = 1 << 22    // values in one JSON record, or in one list of a Parquet row
+	Hits          = 10_000_000 // adjacent hits of one query in a run
+	Listed        = 1 << 18    // documents that one object of nested JSON lists beside its other keys
+	SharedStrings = 1 << 22    // different texts in an xlsx file
+	Buffered      = 512 << 20  // bytes of a compressed or piped file that cannot be read as a stream
+	ZstdWindow    = 512 << 20  // bytes of history that a zstd file may ask for
+	YAML          = 2 << 20    // bytes in a YAML file
+	YAMLKey       = 1 << 10    // bytes in one of its keys, as the YAML standard has it
+	YAMLKeys      = 10_000     // keys in one of its mappings
+	YAMLMarks     = 200_000    // characters in it that may be punctuation
+	YAMLValues    = 1_000_000  // values in a YAML file, with its aliases expanded
 )
 
 // Exceeded returns the error for something past its limit, such as "the line is
