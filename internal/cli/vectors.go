@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/input"
+	"github.com/assay-eval/assay/internal/matrix"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/table"
@@ -53,6 +55,11 @@ with a vector in each row. FILE:NAME chooses among several arrays or columns.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config.Real, config.Synthetic = args[0], args[1]
+		for _, path := range args {
+			if file, _ := matrix.SplitPath(path); isSameFile(perSample, file) {
+				return fmt.Errorf("writing %s would replace an input; give --per-sample another file", perSample)
+			}
+		}
 		ctx, release, err := devices.use(cmd.Context(), c)
 		if err != nil {
 			return err

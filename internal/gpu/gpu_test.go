@@ -104,6 +104,16 @@ func TestSetsLargerThanMemoryStreamThrough(t *testing.T) {
 				return was(context, flags, size, host, s)
 			}
 		},
+		"a kernel fails": func(cl *api, l *ledger) {
+			was := cl.WaitForEvents
+			cl.WaitForEvents = func(n uint32, events *handle) status {
+				if s := was(n, events); l.held <= room {
+					return s
+				}
+				l.peak = 0
+				return executionFailure
+			}
+		},
 		"a kernel is refused": func(cl *api, l *ledger) {
 			was := cl.EnqueueNDRangeKernel
 			cl.EnqueueNDRangeKernel = func(queue, kernel handle, dimensions uint32, offset, global, local *uint, n uint32, after, event *handle) status {

@@ -5,5 +5,5 @@ package gpu
 import "errors"
 
 func load() (*api, error) {
-	return nil, errors.New("this build has no GPU back end; one for amd64 or arm64 without the nogpu tag has")
+	return nil, errors.New("this build has no GPU back end; use the download whose name ends in _gpu, or build without the nogpu tag on amd64 or arm64")
 }

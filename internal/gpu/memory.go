@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -82,6 +83,12 @@ func newScanner(d *device, job *knn.Job, shards []region, o Options) (*scanner, 
 		}
 		if batch == 1 {
 			return nil, fmt.Errorf("there is no room for even one row of %s values: %w", prose.Int(job.Cols()), err)
+		}
+		if errors.Is(err, executionFailure) { // after which OpenCL promises nothing of the context
+			d.close()
+			if err := d.open(o.Half); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"flag"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -14,14 +15,25 @@ import (
 )
 
 // TestMain asks PoCL for two devices. Where there are GPUs, they come first and
-// the tests run on them.
+// the tests run on them. A launch costs far more than a small search, so there
+// are fewer random cases than usual, unless -rapid.checks asks for more.
 func TestMain(m *testing.M) {
+	checks := flag.Lookup("rapid.checks").Value
+	must(checks.Set("35"))
+	flag.Parse()
+	if testing.Short() {
+		must(checks.Set("5"))
+	}
 	if os.Getenv("POCL_DEVICES") == "" {
-		if err := os.Setenv("POCL_DEVICES", "pthread pthread"); err != nil {
-			panic(err)
-		}
+		must(os.Setenv("POCL_DEVICES", "pthread pthread"))
 	}
 	m.Run()
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }
 
 // rig returns a copy of the real library for the test to tamper with, which the

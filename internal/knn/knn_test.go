@@ -29,7 +29,6 @@ func TestEveryKernelAndFilterAgreesWithBruteForce(t *testing.T) {
 
 // A spy is a back end that does as it is told.
 type spy struct {
-	knn.CPU
 	scan func(*knn.Job) error
 }
 
@@ -39,7 +38,9 @@ func (s spy) Scan(_ context.Context, job *knn.Job) error { return s.scan(job) }
 // the other.
 func crossJob(t *testing.T, m knn.Metric, sets [2][][]float32, use func(*knn.Job) error) {
 	t.Helper()
-	ctx := knn.WithBackend(t.Context(), spy{scan: use})
+	ctx := knn.WithBackend(t.Context(), spy{scan: func(job *knn.Job) error {
+		return errors.Join(use(job), knn.CPU{}.Scan(t.Context(), job))
+	}})
 	a, b := knntest.NewSet(t, sets[0]), knntest.NewSet(t, sets[1])
 	if err := knn.NewSpace(ctx, m, a, b).Nearest(ctx, a, b, 5, func(int, []knn.Neighbor) bool { return false }); err != nil {
 		t.Fatal(err)
@@ -116,6 +117,23 @@ func TestABackendsErrorEndsTheSurvey(t *testing.T) {
 	lost := errors.New("device lost")
 	if _, err := survey(t, spy{scan: func(*knn.Job) error { return lost }}, knntest.Sample("gaussian", 9, 2), 5); !errors.Is(err, lost) {
 		t.Errorf("got error %v, want %v", err, lost)
+	}
+}
+
+func TestABackendThatSkipsItsWorkGivesNoResult(t *testing.T) {
+	if _, err := survey(t, spy{scan: func(*knn.Job) error { return nil }}, knntest.Sample("gaussian", 9, 2), 5); err == nil {
+		t.Error("got no error")
+	}
+}
+
+func TestEachSearchNamesItsOwnDevices(t *testing.T) {
+	ctx, outer := knn.TrackDevices(t.Context())
+	inner, devices := knn.TrackDevices(ctx)
+	for _, name := range []string{"b", "a", "b"} {
+		knn.RanOn(inner, name)
+	}
+	if got := slices.Concat(devices(), outer()); !slices.Equal(got, []string{"a", "b", "cpu"}) {
+		t.Errorf("got %q, want a and b, and then only cpu", got)
 	}
 }
 

@@ -2,6 +2,7 @@ package knn
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -11,9 +12,20 @@ import (
 // Only tests change it.
 var maxNeighbors = 1 << 22
 
-// scanAll runs the job of all pairs.
+var errIncomplete = errors.New("a device left rows without their neighbours; search on the CPU instead")
+
+// scanAll runs the job of all pairs. No side wants more neighbours than there
+// are, so a row that lacks some shows that a device has failed without a word.
 func (s *Space) scanAll(ctx context.Context, a, b *Side) error {
-	return s.scan(ctx, a, b, []Block{{sequence(a.Len()), sequence(b.Len())}})
+	if err := s.scan(ctx, a, b, []Block{{sequence(a.Len()), sequence(b.Len())}}); err != nil {
+		return err
+	}
+	for _, side := range []*Side{a, b} {
+		if slices.ContainsFunc(side.nearest, func(heap []Neighbor) bool { return len(heap) < side.K }) {
+			return errIncomplete
+		}
+	}
+	return nil
 }
 
 // scan runs a job on the back end.
