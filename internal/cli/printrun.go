@@ -15,13 +15,21 @@ import (
 // checkRunSpares returns an error if a run written to out would replace one of
 // the files that it is made from.
 func checkRunSpares(out string, inputs ...string) error {
+	if wouldReplace(out, inputs...) {
+		return fmt.Errorf("the run would replace %s, which it is made from; choose another name", out)
+	}
+	return nil
+}
+
+// wouldReplace reports whether out is one of the input files, under any name.
+func wouldReplace(out string, inputs ...string) bool {
 	target, missing := os.Stat(out)
 	for _, path := range inputs {
 		if info, err := os.Stat(path); missing == nil && err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-			return fmt.Errorf("the run would replace %s, which it is made from; choose another name", out)
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 // printRun writes a run to the file at path, or to stdout, as --format says. By

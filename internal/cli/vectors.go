@@ -56,7 +56,7 @@ with a vector in each row. FILE:NAME chooses among several arrays or columns.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config.Real, config.Synthetic = args[0], args[1]
 		for _, path := range args {
-			if file, _ := matrix.SplitPath(path); isSameFile(perSample, file) {
+			if file, _ := matrix.SplitPath(path); wouldReplace(perSample, file) {
 				return fmt.Errorf("writing %s would replace an input; give --per-sample another file", perSample)
 			}
 		}

@@ -2,7 +2,7 @@ package gpu
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -64,13 +64,18 @@ type scanFunc func(*knn.Job) error
 func (f scanFunc) Scan(_ context.Context, job *knn.Job) error { return f(job) }
 
 // nearest finds the k nearest of one set for each row of the other.
-func nearest(t *testing.T, b knn.Backend, m knn.Metric, sets [2][][]float32, k int) {
+func nearest(t *testing.T, b knn.Backend, m knn.Metric, sets [2][][]float32, k int) (all []knn.Neighbor) {
 	t.Helper()
 	ctx := knn.WithBackend(t.Context(), b)
 	x, y := knntest.NewSet(t, sets[0]), knntest.NewSet(t, sets[1])
-	if err := knn.NewSpace(ctx, m, x, y).Nearest(ctx, x, y, k, func(int, []knn.Neighbor) bool { return false }); err != nil {
+	err := knn.NewSpace(ctx, m, x, y).Nearest(ctx, x, y, k, func(_ int, found []knn.Neighbor) bool {
+		all = append(all, found...)
+		return true
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
+	return all
 }
 
 // settled runs a job on one device, and returns the last candidates that it
@@ -90,22 +95,35 @@ func settled(ctx context.Context, b *Backend, job *knn.Job) ([]candidate, error)
 // the bounds themselves. When a row wants all the others, every pair comes back.
 func TestBoundsHoldForEveryPair(t *testing.T) {
 	const rows = 24
+	samples := map[string][2][][]float32{}
+	for shape := range knntest.Shapes {
+		for _, cols := range []int{1, 3, 131} {
+			samples[fmt.Sprintf("%s, %d wide", shape, cols)] = knntest.Sample(shape, rows, cols)
+		}
+	}
+	// The roundings of a long sum of equal terms all lean one way.
+	level := knntest.Sample("gaussian", rows, 1)
+	for _, set := range level {
+		for i, row := range set {
+			set[i] = slices.Repeat(row, 2000)
+		}
+	}
+	samples["level"] = level
+
 	rig(t)
 	for _, b := range []*Backend{opened(t, 1, Options{}), opened(t, 1, Options{Half: true})} {
-		for _, shape := range slices.Sorted(maps.Keys(knntest.Shapes)) {
-			for _, cols := range []int{1, 3, 131} {
-				for _, m := range []knn.Metric{knn.L2, knn.Cosine, knn.Dot} {
-					nearest(t, scanFunc(func(job *knn.Job) error {
-						pairs, err := settled(t.Context(), b, job)
-						wrong := slices.IndexFunc(pairs, func(c candidate) bool {
-							return !job.Between(int(c.a), int(c.b), float64(c.lower), float64(c.upper))
-						})
-						if len(pairs) != rows*rows || wrong >= 0 {
-							t.Errorf("%s, %d wide, metric %d, %+v: got %d pairs, and the bounds fail at %d", shape, cols, m, b.options, len(pairs), wrong)
-						}
-						return err
-					}), m, knntest.Sample(shape, rows, cols), rows)
-				}
+		for name, sets := range samples {
+			for _, m := range []knn.Metric{knn.L2, knn.Cosine, knn.Dot} {
+				nearest(t, scanFunc(func(job *knn.Job) error {
+					pairs, err := settled(t.Context(), b, job)
+					wrong := slices.IndexFunc(pairs, func(c candidate) bool {
+						return !job.Between(int(c.a), int(c.b), float64(c.lower), float64(c.upper))
+					})
+					if len(pairs) != rows*rows || wrong >= 0 {
+						t.Errorf("%s, metric %d, %+v: got %d pairs, and the bounds fail at %d", name, m, b.options, len(pairs), wrong)
+					}
+					return err
+				}), m, sets, rows)
 			}
 		}
 	}
@@ -124,7 +142,10 @@ func TestTheDeviceDoesTheSelecting(t *testing.T) {
 	for _, shape := range []string{"gaussian", "far", "huge", "tiny"} {
 		for _, k := range []int{1, 6, 50} {
 			candidates = 0
-			nearest(t, b, knn.L2, knntest.Sample(shape, rows, 24), k)
+			sets := knntest.Sample(shape, rows, 24)
+			if !slices.Equal(nearest(t, b, knn.L2, sets, k), nearest(t, knn.CPU{}, knn.L2, sets, k)) {
+				t.Errorf("%s data, k = %d: the neighbours differ from the CPU's", shape, k)
+			}
 			if candidates < k*rows || candidates > 3*k*rows {
 				t.Errorf("%s data, k = %d: the CPU got %d pairs for %d rows", shape, k, candidates, rows)
 			}
