@@ -11,10 +11,10 @@ import (
 func Example() {
 	// The real rows lie in two places. The synthetic ones miss the second, and
 	// one of them is like nothing real.
-	real := vectors.Set{Rows: 4, Cols: 2, Data: []float32{0, 0, 0, 2, 10, 0, 10, 2}}
+	realSet := vectors.Set{Rows: 4, Cols: 2, Data: []float32{0, 0, 0, 2, 10, 0, 10, 2}}
 	synthetic := vectors.Set{Rows: 4, Cols: 2, Data: []float32{1, 0, 0, 1, 1, 2, -5, 2}}
 
-	r, err := vectors.Compare(context.Background(), real, synthetic, vectors.Options{K: 1})
+	r, err := vectors.Compare(context.Background(), realSet, synthetic, vectors.Options{K: 1})
 	if err != nil {
 		log.Fatal(err)
 	}

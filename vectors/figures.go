@@ -78,17 +78,17 @@ func total(points []Point, part func(Point) int) (sum int) {
 	return sum
 }
 
-func figures(real, synthetic []Point, k int) Figures {
+func figures(realPoints, synthetic []Point, k int) Figures {
 	share := func(points []Point, part func(Point) int) float64 {
 		return float64(total(points, part)) / float64(len(points))
 	}
 	return Figures{
 		K:                k,
 		Precision:        share(synthetic, inside),
-		Recall:           share(real, inside),
+		Recall:           share(realPoints, inside),
 		AnyBallPrecision: share(synthetic, inAnyBall),
-		AnyBallRecall:    share(real, inAnyBall),
+		AnyBallRecall:    share(realPoints, inAnyBall),
 		Density:          float64(total(synthetic, balls)) / float64(k*len(synthetic)),
-		Coverage:         share(real, covered),
+		Coverage:         share(realPoints, covered),
 	}
 }

@@ -17,12 +17,12 @@ type meter struct {
 const wideCost = 8
 
 // newMeter expects the work of exact search. IVF mostly finishes early.
-func newMeter(o Options, real, synthetic Set) *meter {
+func newMeter(o Options, realSet, synthetic Set) *meter {
 	work := func(rows int) int {
 		pairs := rows * rows / 2
-		return pairs + wideCost*(count(o.Kernel)*pairs+count(o.Frechet)*rows*real.Cols/2)
+		return pairs + wideCost*(count(o.Kernel)*pairs+count(o.Frechet)*rows*realSet.Cols/2)
 	}
-	return &meter{report: o.Progress, total: 1 + work(real.Rows+synthetic.Rows) + count(o.Reference)*work(real.Rows)}
+	return &meter{report: o.Progress, total: 1 + work(realSet.Rows+synthetic.Rows) + count(o.Reference)*work(realSet.Rows)}
 }
 
 func (m *meter) add(work int) {

@@ -31,8 +31,8 @@ func (c comparison) addReference(ctx context.Context, r *Result, sets [2]*knn.Se
 }
 
 // referenceCut returns how many real rows play the real set in the reference.
-func referenceCut(real, synthetic int) int {
-	return int(math.Round(float64(real) * float64(real) / float64(real+synthetic)))
+func referenceCut(realRows, synthetic int) int {
+	return int(math.Round(float64(realRows) * float64(realRows) / float64(realRows+synthetic)))
 }
 
 // shuffled returns the numbers below n in a random order.

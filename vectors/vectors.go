@@ -77,14 +77,14 @@ type Result struct {
 //
 // It is an error for the widths to differ, for a value to be NaN or infinite, or
 // for K to be negative. An empty set gives zeros and a warning.
-func Compare(ctx context.Context, real, synthetic Set, o Options) (*Result, error) {
-	if err := checkShapes(real, synthetic); err != nil {
+func Compare(ctx context.Context, realSet, synthetic Set, o Options) (*Result, error) {
+	if err := checkShapes(realSet, synthetic); err != nil {
 		return nil, err
 	}
 	if o.K == 0 {
 		o.K = DefaultK
 	}
-	r, given := &Result{Figures: Figures{K: max(1, o.K)}}, [2]Set{real, synthetic}
+	r, given := &Result{Figures: Figures{K: max(1, o.K)}}, [2]Set{realSet, synthetic}
 	for i, set := range given {
 		if set.Rows == 0 {
 			r.warn("the %s set is empty, so every figure is 0", setNames[i])
@@ -107,12 +107,12 @@ func Compare(ctx context.Context, real, synthetic Set, o Options) (*Result, erro
 	if o.IVF != nil && (o.IVF.Lists < 0 || o.IVF.Probes < 0) {
 		return nil, errors.New("the numbers of lists and probes must not be negative")
 	}
-	c := comparison{o, newMeter(o, real, synthetic)}
+	c := comparison{o, newMeter(o, realSet, synthetic)}
 	r, err := c.compare(ctx, sets)
 	if err != nil {
 		return nil, err
 	}
-	r.warnOfSizes(real.Rows, synthetic.Rows)
+	r.warnOfSizes(realSet.Rows, synthetic.Rows)
 	r.warnOfRows(sets, o)
 	if o.Reference {
 		if err := c.addReference(ctx, r, sets); err != nil {
@@ -125,18 +125,18 @@ func Compare(ctx context.Context, real, synthetic Set, o Options) (*Result, erro
 
 var setNames = [2]string{"real", "synthetic"}
 
-func checkShapes(real, synthetic Set) error {
+func checkShapes(realSet, synthetic Set) error {
 	isMatrix := func(s Set) bool {
 		if s.Rows == 0 {
 			return s.Cols >= 0 && len(s.Data) == 0
 		}
 		return s.Rows > 0 && s.Cols > 0 && len(s.Data)%s.Cols == 0 && len(s.Data)/s.Cols == s.Rows
 	}
-	shapes := fmt.Sprintf("the real set is %d × %d and the synthetic set %d × %d", real.Rows, real.Cols, synthetic.Rows, synthetic.Cols)
+	shapes := fmt.Sprintf("the real set is %d × %d and the synthetic set %d × %d", realSet.Rows, realSet.Cols, synthetic.Rows, synthetic.Cols)
 	switch {
-	case !isMatrix(real) || !isMatrix(synthetic):
-		return fmt.Errorf("%s, with %d and %d values; each must be a matrix of at least one column", shapes, len(real.Data), len(synthetic.Data))
-	case real.Cols != synthetic.Cols && real.Cols > 0 && synthetic.Cols > 0:
+	case !isMatrix(realSet) || !isMatrix(synthetic):
+		return fmt.Errorf("%s, with %d and %d values; each must be a matrix of at least one column", shapes, len(realSet.Data), len(synthetic.Data))
+	case realSet.Cols != synthetic.Cols && realSet.Cols > 0 && synthetic.Cols > 0:
 		return fmt.Errorf("%s; their widths must be equal", shapes)
 	}
 	return nil

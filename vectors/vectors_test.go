@@ -25,16 +25,16 @@ func setOf(rows [][]float32) vectors.Set {
 // line returns a set of points on a line.
 func line(x ...float32) vectors.Set { return vectors.Set{Rows: len(x), Cols: 1, Data: x} }
 
-func compare(t knntest.TB, real, synthetic vectors.Set, o vectors.Options) *vectors.Result {
+func compare(t knntest.TB, realSet, synthetic vectors.Set, o vectors.Options) *vectors.Result {
 	t.Helper()
-	r, err := vectors.Compare(context.Background(), real, synthetic, o)
+	r, err := vectors.Compare(context.Background(), realSet, synthetic, o)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	return r
 }
 
-func sample(shape string, rows, cols int) (real, synthetic vectors.Set) {
+func sample(shape string, rows, cols int) (realSet, synthetic vectors.Set) {
 	sets := knntest.Sample(shape, rows, cols)
 	return setOf(sets[0]), setOf(sets[1])
 }
@@ -43,11 +43,11 @@ func TestSmallCases(t *testing.T) {
 	copies := vectors.Set{Rows: 4, Cols: 2, Data: []float32{1, 1, 1, 1, 1, 1, 1, 1}}
 	all := vectors.Figures{K: 1, Precision: 1, Recall: 1, AnyBallPrecision: 1, AnyBallRecall: 1, Density: 4, Coverage: 1}
 	for _, c := range []struct {
-		name            string
-		real, synthetic vectors.Set
-		options         vectors.Options
-		want            vectors.Figures
-		warning         string
+		name               string
+		realSet, synthetic vectors.Set
+		options            vectors.Options
+		want               vectors.Figures
+		warning            string
 	}{
 		{"copies", copies, copies, vectors.Options{K: 1}, all, "4 rows with a radius of zero"},
 		{"copies by cosine", copies, copies, vectors.Options{K: 1, Cosine: true}, all, "4 rows with a radius of zero"},
@@ -71,7 +71,7 @@ func TestSmallCases(t *testing.T) {
 		{"empty of no width", copies, vectors.Set{}, vectors.Options{}, vectors.Figures{K: 5}, "synthetic set is empty"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := compare(t, c.real, c.synthetic, c.options)
+			r := compare(t, c.realSet, c.synthetic, c.options)
 			if diff := cmp.Diff(c.want, r.Figures); diff != "" {
 				t.Error(diff)
 			}
@@ -103,13 +103,13 @@ func TestFiguresFollowTheirDefinitions(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		sets := knntest.Sets(t, 40)
 		o := vectors.Options{K: rapid.IntRange(1, 8).Draw(t, "k"), Cosine: rapid.Bool().Draw(t, "cosine"), Strict: rapid.Bool().Draw(t, "strict")}
-		real, synthetic := setOf(sets[0]), setOf(sets[1])
-		got := compare(t, real, synthetic, o).Figures
-		if !slices.Equal(real.Data, setOf(sets[0]).Data) || !slices.Equal(synthetic.Data, setOf(sets[1]).Data) {
+		realSet, synthetic := setOf(sets[0]), setOf(sets[1])
+		got := compare(t, realSet, synthetic, o).Figures
+		if !slices.Equal(realSet.Data, setOf(sets[0]).Data) || !slices.Equal(synthetic.Data, setOf(sets[1]).Data) {
 			t.Fatal("the input was changed")
 		}
 
-		k := max(1, min(o.K, real.Rows-1, synthetic.Rows-1))
+		k := max(1, min(o.K, realSet.Rows-1, synthetic.Rows-1))
 		points := knntest.Survey(map[bool]knn.Metric{false: knn.L2, true: knn.Cosine}[o.Cosine], sets, k, o.Strict)
 		share := func(set int, is func(knn.Point) bool) float64 {
 			return 1 - float64(len(slices.DeleteFunc(slices.Clone(points[set]), is)))/float64(len(points[set]))
@@ -131,14 +131,14 @@ func TestFiguresFollowTheirDefinitions(t *testing.T) {
 }
 
 func TestCoresChangeNoBit(t *testing.T) {
-	real, synthetic := sample("clustered", 600, 70)
+	realSet, synthetic := sample("clustered", 600, 70)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, ivf := range []*vectors.IVF{nil, {Lists: 20, Probes: 2}} {
 		o := vectors.Options{IVF: ivf, Frechet: true, Kernel: true, Reference: true}
 		runtime.GOMAXPROCS(1)
-		want := compare(t, real, synthetic, o)
+		want := compare(t, realSet, synthetic, o)
 		runtime.GOMAXPROCS(7)
-		if diff := cmp.Diff(want, compare(t, real, synthetic, o)); diff != "" {
+		if diff := cmp.Diff(want, compare(t, realSet, synthetic, o)); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -147,9 +147,9 @@ func TestCoresChangeNoBit(t *testing.T) {
 // For samples of one distribution, Naeem et al. derive an expected density of 1
 // and a coverage of 1 − ∏ (N − i)/(N + M − i) over i from 1 to k.
 func TestReferenceScoresWhatOneDistributionShould(t *testing.T) {
-	real, _ := sample("gaussian", 6000, 3)
+	realSet, _ := sample("gaussian", 6000, 3)
 	far, _ := sample("far", 600, 3)
-	r := compare(t, real, far, vectors.Options{Reference: true})
+	r := compare(t, realSet, far, vectors.Options{Reference: true})
 	missed := 1.0
 	for i := 1.0; i <= 5; i++ {
 		missed *= (5455 - i) / (6000 - i)
@@ -157,7 +157,7 @@ func TestReferenceScoresWhatOneDistributionShould(t *testing.T) {
 	if r.Coverage != 0 || math.Abs(r.Reference.Coverage-(1-missed)) > 0.03 || math.Abs(r.Reference.Density-1) > 0.06 {
 		t.Errorf("coverage %v and reference %+v; want 0, and coverage %.3f with density 1", r.Coverage, *r.Reference, 1-missed)
 	}
-	if other := compare(t, real, far, vectors.Options{Reference: true, Seed: 1}); *other.Reference == *r.Reference {
+	if other := compare(t, realSet, far, vectors.Options{Reference: true, Seed: 1}); *other.Reference == *r.Reference {
 		t.Error("another seed gave the same split")
 	}
 	if r := compare(t, line(1, 2, 3), line(1, 2, 3), vectors.Options{K: 2, Reference: true}); r.Reference != nil || len(r.Warnings) != 1 {
@@ -173,10 +173,10 @@ func largestDifference(a, b vectors.Figures) float64 {
 func TestIVFKnowsItsError(t *testing.T) {
 	for shape, prunes := range map[string]bool{"clustered": true, "gaussian": false} {
 		t.Run(shape, func(t *testing.T) {
-			real, synthetic := sample(shape, 2000, 24)
-			exact := compare(t, real, synthetic, vectors.Options{})
+			realSet, synthetic := sample(shape, 2000, 24)
+			exact := compare(t, realSet, synthetic, vectors.Options{})
 
-			r := compare(t, real, synthetic, vectors.Options{IVF: &vectors.IVF{}})
+			r := compare(t, realSet, synthetic, vectors.Options{IVF: &vectors.IVF{}})
 			if a, off := r.Approximation, largestDifference(r.Figures, exact.Figures); off > 0.005 || a.Lists != 250 || (a.Probes < a.Lists) != prunes {
 				t.Errorf("by default IVF is off by %v, with %+v", off, *a)
 			}
@@ -184,7 +184,7 @@ func TestIVFKnowsItsError(t *testing.T) {
 				t.Errorf("warnings are %q", r.Warnings)
 			}
 
-			r = compare(t, real, synthetic, vectors.Options{IVF: &vectors.IVF{Lists: 250, Probes: 1}})
+			r = compare(t, realSet, synthetic, vectors.Options{IVF: &vectors.IVF{Lists: 250, Probes: 1}})
 			if a, off := r.Approximation, largestDifference(r.Figures, exact.Figures); a.Probes != 1 || off > a.Bound || math.Abs(a.Error-off) > off/4 {
 				t.Errorf("with one probe IVF is off by %v, and says %+v", off, *a)
 			}
@@ -196,16 +196,16 @@ func TestIVFKnowsItsError(t *testing.T) {
 }
 
 func TestProgressRisesToTheEndAndCanStopTheWork(t *testing.T) {
-	real, synthetic := sample("gaussian", 1500, 8)
+	realSet, synthetic := sample("gaussian", 1500, 8)
 	var seen []int
-	compare(t, real, synthetic, vectors.Options{Kernel: true, Progress: func(done, total int) { seen = append(seen, 100*done/total) }})
+	compare(t, realSet, synthetic, vectors.Options{Kernel: true, Progress: func(done, total int) { seen = append(seen, 100*done/total) }})
 	if len(seen) < 10 || !slices.IsSorted(seen) || seen[len(seen)-2] < 90 || seen[len(seen)-1] != 100 {
 		t.Errorf("progress went %v", seen)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if r, err := vectors.Compare(ctx, real, synthetic, vectors.Options{Progress: func(int, int) { cancel() }}); r != nil || !errors.Is(err, context.Canceled) {
+	if r, err := vectors.Compare(ctx, realSet, synthetic, vectors.Options{Progress: func(int, int) { cancel() }}); r != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v and error %v after cancelling", r, err)
 	}
 }

@@ -11,10 +11,10 @@ func (r *Result) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (r *Result) warnOfSizes(real, synthetic int) {
-	if max(real, synthetic) > 2*min(real, synthetic) {
+func (r *Result) warnOfSizes(realRows, synthetic int) {
+	if max(realRows, synthetic) > 2*min(realRows, synthetic) {
 		r.warn("the sizes differ by more than twice (%s real rows, %s synthetic), which by itself moves the figures; "+
-			"the reference shows what real rows score in that proportion", prose.Int(real), prose.Int(synthetic))
+			"the reference shows what real rows score in that proportion", prose.Int(realRows), prose.Int(synthetic))
 	}
 }
 

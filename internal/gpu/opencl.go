@@ -209,7 +209,7 @@ func (q *queue) run(kernel handle, items, group int, args ...any) {
 	global, local := uint(ceilDiv(max(items, 1), group)*group), uint(group)
 	if q.err = q.cl.EnqueueNDRangeKernel(q.handle, kernel, 1, nil, &global, &local, 0, nil, &event).of("clEnqueueNDRangeKernel"); q.err == nil {
 		q.err = q.cl.WaitForEvents(1, &event).of("clWaitForEvents")
-		q.cl.ReleaseEvent(event)
+		release(q.cl.ReleaseEvent, &event)
 	}
 }
 
@@ -217,7 +217,7 @@ func (q *queue) run(kernel handle, items, group int, args ...any) {
 func release(free func(handle) status, objects ...*handle) {
 	for _, object := range objects {
 		if *object != 0 {
-			free(*object)
+			_ = free(*object) // there is nothing to be done about a failure
 			*object = 0
 		}
 	}

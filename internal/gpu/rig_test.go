@@ -43,8 +43,8 @@ func rig(t *testing.T) *api {
 	if _, err := choose(Options{AnyKind: true}); err != nil {
 		testenv.Missing(t, "needs an OpenCL device, such as PoCL's: "+err.Error())
 	}
-	real, _ := library()
-	cl := new(*real)
+	loaded, _ := library()
+	cl := new(*loaded)
 	use(t, func() (*api, error) { return cl, nil })
 
 	var live atomic.Int64

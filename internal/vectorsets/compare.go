@@ -40,19 +40,19 @@ func Compare(ctx context.Context, c Config, o Options) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	real, synthetic, options := files[0], files[1], c.options()
+	realSet, synthetic, options := files[0], files[1], c.options()
 	options.Seed, options.Progress = o.Seed, o.Progress
 	ctx, devices := knn.TrackDevices(ctx)
-	r, err := vectors.Compare(ctx, asSet(real), asSet(synthetic), options)
+	r, err := vectors.Compare(ctx, asSet(realSet), asSet(synthetic), options)
 	if err != nil {
 		return nil, fmt.Errorf("comparing %s with %s: %w", c.Real, c.Synthetic, err)
 	}
 
-	out := &Comparison{Warnings: r.Warnings, points: [2][]vectors.Point{r.Real, r.Synthetic}, ids: [2][]string{real.IDs, synthetic.IDs}}
+	out := &Comparison{Warnings: r.Warnings, points: [2][]vectors.Point{r.Real, r.Synthetic}, ids: [2][]string{realSet.IDs, synthetic.IDs}}
 	out.Summary = results.Vectors{
 		Name: c.Name, VectorFigures: *figures(&r.Figures), K: r.K, Exact: r.Approximation == nil, Devices: devices(),
-		Metric: cmp.Or(c.Metric, Metrics[0]), Boundary: cmp.Or(c.Boundary, Boundaries[0]), Dimensions: max(real.Cols, synthetic.Cols),
-		Real:      results.VectorSet{Path: c.Real, Rows: real.Rows},
+		Metric: cmp.Or(c.Metric, Metrics[0]), Boundary: cmp.Or(c.Boundary, Boundaries[0]), Dimensions: max(realSet.Cols, synthetic.Cols),
+		Real:      results.VectorSet{Path: c.Real, Rows: realSet.Rows},
 		Synthetic: results.VectorSet{Path: c.Synthetic, Rows: synthetic.Rows},
 		Reference: figures(r.Reference),
 	}
