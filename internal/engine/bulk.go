@@ -93,7 +93,10 @@ func (u *Upload) Run(ctx context.Context, docs iter.Seq2[corpus.Document, error]
 	if _, err := l.manage(ctx, http.MethodPut, name, "", l.definition()); err != nil {
 		return 0, fmt.Errorf("creating the index: %w", err)
 	}
-	n, err := l.fill(ctx, name, docs)
+	n, err := l.stream(ctx, name, docs)
+	if err == nil {
+		err = l.verify(ctx, name, n)
+	}
 	if err == nil && exists {
 		_, err = l.manage(ctx, http.MethodPut, name, "/_block/write", nil) // as cloning needs
 	}
@@ -167,15 +170,7 @@ func (l *loader) definition() object {
 	return object{"settings": l.settings(), "mappings": object{"date_detection": false, "dynamic_templates": templates}}
 }
 
-// fill sends the documents, and checks that the index has them all.
-func (l *loader) fill(ctx context.Context, name string, docs iter.Seq2[corpus.Document, error]) (int, error) {
-	n, err := l.stream(ctx, name, docs)
-	if err != nil {
-		return 0, err
-	}
-	return n, l.verify(ctx, name, n)
-}
-
+// verify makes the documents searchable, and checks that all n are there.
 func (l *loader) verify(ctx context.Context, name string, n int) error {
 	if _, err := l.manage(ctx, http.MethodPost, name, "/_refresh", nil); err != nil {
 		return err

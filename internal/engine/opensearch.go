@@ -27,10 +27,11 @@ type OpenSearch struct {
 	Server `yaml:",inline"`
 	Index  string `yaml:"index"` // or an alias, a pattern, or several joined by commas
 
-	// These shape a multi_match query.
+	// These shape the query that Assay writes.
 	Weights  map[string]float64 `yaml:"weights"`  // a field without one has 1
 	Fields   []string           `yaml:"fields"`   // by default every text field
 	Operator string             `yaml:"operator"` // "or" or "and"
+	Match    string             `yaml:"match"`    // one of matchTypes
 
 	// Query takes their place: a query, or a whole search body that holds one.
 	Query Body `yaml:"query"`
@@ -52,9 +53,14 @@ const (
 	// globalStatistics makes scores the same on any number of shards.
 	globalStatistics = "dfs_query_then_fetch"
 	shardStatistics  = "query_then_fetch"
-
-	ndjson = "application/x-ndjson"
 )
+
+// matchTypes are the ways to score several fields. The first is BM25F, in which a
+// weight multiplies counts as it does in the embedded index. In the others, which are
+// multi_match's, it multiplies a field's score, and so weighs far more.
+var matchTypes = []string{combinedFields, mostFields, "best_fields", "cross_fields"}
+
+const combinedFields, mostFields = "combined_fields", "most_fields"
 
 // Validate implements [Config].
 func (o *OpenSearch) Validate() error {
@@ -70,8 +76,10 @@ func (o *OpenSearch) Validate() error {
 		return fmt.Errorf(`unknown operator %q; use "or" or "and"`, o.Operator)
 	case o.SearchType != "" && o.SearchType != globalStatistics && o.SearchType != shardStatistics:
 		return fmt.Errorf("search_type is %q; use %s or %s", o.SearchType, globalStatistics, shardStatistics)
-	case o.Query != "" && (len(o.Weights)+len(o.Fields) > 0 || o.Operator != ""):
-		return errors.New("weights, fields and operator have no effect on a query of your own; put them in it")
+	case o.Match != "" && !slices.Contains(matchTypes, o.Match):
+		return fmt.Errorf("match is %q; %s", o.Match, prose.Suggest(o.Match, matchTypes))
+	case o.Query != "" && (len(o.Weights)+len(o.Fields) > 0 || o.Operator+o.Match != ""):
+		return errors.New("weights, fields, operator and match have no effect on a query of your own; put them in it")
 	}
 	for _, field := range slices.Sorted(maps.Keys(o.Weights)) {
 		if w := o.Weights[field]; !(w >= 0 && w <= 1e9) {
@@ -80,18 +88,6 @@ func (o *OpenSearch) Validate() error {
 	}
 	_, err := o.template()
 	return err
-}
-
-// validateCluster is validate for a server whose URL has paths added to it.
-func (s *Server) validateCluster() error {
-	if err := s.validate(); err != nil {
-		return err
-	}
-	all := s.URL + strings.Join(slices.Collect(maps.Values(s.Headers)), " ")
-	if strings.Contains(s.URL, "?") || parse(all).carriesQuery() {
-		return errors.New("the url and headers are the cluster's, and cannot hold ? or a query; write the url as in http://127.0.0.1:9200")
-	}
-	return nil
 }
 
 // template returns nil when there is no query of the user's own.
@@ -111,44 +107,6 @@ func (o *OpenSearch) template() (template, error) {
 	return t, nil
 }
 
-// A cluster is a client for the paths under its URL.
-type cluster struct{ *client }
-
-// call makes one attempt. A body that is not bytes is sent as JSON.
-func (c cluster) call(ctx context.Context, method, path string, body any) (gjson.Result, time.Duration, error) {
-	r := request{method: method, url: strings.TrimRight(c.url.fill(assay.Query{}, 0), "/") + "/" + path}
-	var err error
-	if lines, ok := body.([]byte); ok {
-		r.body, r.contentType = lines, ndjson
-	} else if body != nil {
-		if r.body, err = json.Marshal(body); err != nil {
-			return gjson.Result{}, 0, err
-		}
-	}
-	text, elapsed, err := c.do(ctx, r)
-	if err != nil || method == http.MethodHead {
-		return gjson.Result{}, 0, err
-	}
-	v, err := decode(text, c.secrets)
-	return v, elapsed, err
-}
-
-// itemFault returns the error of one item of a reply that as a whole succeeded.
-func (c cluster) itemFault(item gjson.Result) error {
-	status, why := int(item.Get("status").Int()), item.Get("error")
-	if status/100 == 2 && isBlank(why) || status == 0 { // a search with no status is held to complaint
-		return nil
-	}
-	return c.statusFault(status, reason(why))
-}
-
-func status(err error) int {
-	if f, ok := errors.AsType[*fault](err); ok {
-		return f.status
-	}
-	return 0
-}
-
 type openSearchBackend struct {
 	cluster
 	config *OpenSearch
@@ -156,6 +114,7 @@ type openSearchBackend struct {
 	query  template
 
 	// Set by prepare.
+	match   string
 	fields  []string // with their boosts
 	vectors []string // fields that are large, and of no use to a reader
 }
@@ -189,14 +148,47 @@ func (b *openSearchBackend) prepare(ctx context.Context, p *policy) (batch int, 
 	})
 	switch code := status(err); {
 	case err == nil && caps.Get("fields").IsObject():
-		return batch, nil, b.chooseFields(caps.Get("fields"))
+		if err := b.chooseFields(caps.Get("fields")); err != nil {
+			return 0, nil, err
+		}
+		warnings, err = b.chooseMatch(ctx, p)
+		return batch, warnings, err
 	case code == http.StatusNotFound && strings.Contains(err.Error(), "no such index"):
 		return 0, nil, fmt.Errorf("the cluster has no index %q; mend the name, or make it with assay index --opensearch", b.config.Index)
 	case err != nil && (code/100 != 4 || code == http.StatusUnauthorized || code == http.StatusTooManyRequests):
 		return 0, nil, err
 	}
 	b.boost([]string{"*"})
-	return batch, []string{"the cluster would not list its fields (_field_caps), so their names are not checked, and unless you name some under fields, those of every type are searched"}, nil
+	b.match = cmp.Or(b.config.Match, mostFields)
+	return batch, []string{"the cluster would not list its fields (_field_caps), so their names are not checked; the search is a " +
+		b.match + " on " + strings.Join(b.fields, ", ")}, nil
+}
+
+// chooseMatch tries combined_fields, which needs a recent cluster, one analyzer for
+// all the fields, and no weight below 1.
+func (b *openSearchBackend) chooseMatch(ctx context.Context, p *policy) (warnings []string, err error) {
+	if b.match = cmp.Or(b.config.Match, combinedFields); b.config.Match != "" {
+		return nil, nil
+	}
+	err = p.retry(ctx, func(ctx context.Context) error {
+		_, _, err := b.call(ctx, http.MethodPost, b.index+"/_search", object{"query": b.matching("assay"), "size": 1, "_source": false})
+		return err
+	})
+	if code := status(err); code != http.StatusBadRequest && code != http.StatusNotFound {
+		return nil, err
+	}
+	b.match = mostFields
+	return []string{fmt.Sprintf("the cluster refuses combined_fields (%v), so most_fields is used, in which a weight counts for more; set match: most_fields to accept that", err)}, nil
+}
+
+// matching returns the query for text.
+func (b *openSearchBackend) matching(text string) object {
+	match := object{"query": text, "fields": b.fields, "operator": strings.ToLower(cmp.Or(b.config.Operator, "or"))}
+	if b.match == combinedFields {
+		return object{combinedFields: match}
+	}
+	match["type"] = b.match
+	return object{"multi_match": match}
 }
 
 func (b *openSearchBackend) chooseFields(caps gjson.Result) error {
@@ -243,13 +235,10 @@ func (b *openSearchBackend) boost(usual []string) {
 	}
 }
 
-type object = map[string]any
-
 // search returns the body of the search for q.
 func (b *openSearchBackend) search(q assay.Query, depth int) (object, error) {
 	if b.query == nil {
-		match := object{"query": q.Text, "fields": b.fields, "type": "most_fields", "operator": strings.ToLower(cmp.Or(b.config.Operator, "or"))}
-		body := object{"query": object{"multi_match": match}, "size": depth, "track_total_hits": false}
+		body := object{"query": b.matching(q.Text), "size": depth, "track_total_hits": false}
 		if len(b.vectors) > 0 {
 			body["_source"] = object{"excludes": b.vectors}
 		}
