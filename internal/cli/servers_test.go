@@ -224,7 +224,7 @@ func TestMeilisearchThroughHTTP(t *testing.T) {
 	var docs []object
 	for line := range strings.Lines(readText(t, "corpus.jsonl")) {
 		doc := gjson.Parse(line)
-		docs = append(docs, object{"id": doc.Get("id").Str + doc.Get("_id").Str, "title": doc.Get("title").Str, "text": doc.Get("text").Str})
+		docs = append(docs, object{"id": doc.Get("id").Str, "title": doc.Get("title").Str, "text": doc.Get("text").Str})
 	}
 	task := "/tasks/" + s.call(t, http.MethodPost, "/indexes/"+index+"/documents", docs).Get("taskUid").Raw
 	for state := ""; state != "succeeded"; time.Sleep(50 * time.Millisecond) {

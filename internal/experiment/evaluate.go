@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"maps"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/gate"
@@ -30,10 +31,7 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 		return nil, err
 	}
 	e.options.Warn(e.depthWarnings()...)
-	if e.config.Repeat > 1 && len(e.liveSystems()) == 0 {
-		e.options.Warn("repeat has no effect, since no system is live: the others always give the same ranking")
-	}
-	e.live.scoring = true
+	e.searchForResults()
 	if o.runs, err = e.Runs(ctx); err != nil {
 		return nil, err
 	}
@@ -129,12 +127,17 @@ func (e *Experiment) scoreRuns(runs []assay.Run, grades assay.Judgments) (*resul
 	}
 	scored := make([]results.Run, len(runs))
 	for i, name := range e.Systems() {
-		run, warnings, err := scorer.Score(name, results.InMemory(runs[i]))
+		a := e.answers[name]
+		// Naming the failed queries lets even a system that failed on all be scored.
+		asked := maps.Clone(runs[i])
+		for _, query := range a.failed {
+			asked[query] = runs[i][query]
+		}
+		run, warnings, err := scorer.Score(name, results.InMemory(asked))
 		if err != nil {
 			return nil, err
 		}
 		e.options.WarnInput(warnings...)
-		a := e.answers[name]
 		run.Method, run.Devices = e.config.Systems[i].method(), a.devices
 		run.Latency, run.Failed, run.Unstable = a.latency(), a.failed, a.unstable
 		scored[i] = run

@@ -30,6 +30,8 @@ type live struct {
 	// scoring is set when the answers are for results, which report on repeats and
 	// show only the top of each ranking.
 	scoring bool
+	// labelled holds the documents whose text is compared with what a judge saw.
+	labelled map[string]bool
 }
 
 // A liveText is what an engine said of a document. Engines may say something else
@@ -201,6 +203,17 @@ func (e *Experiment) conclude(name string, t *liveTally, a *answers, queries int
 	return nil
 }
 
+// searchForResults tells live systems that their answers are to be scored.
+func (e *Experiment) searchForResults() {
+	if e.config.Repeat > 1 && len(e.liveSystems()) == 0 {
+		e.options.Warn("repeat has no effect, since no system is live: the others always give the same ranking")
+	}
+	e.live.scoring, e.live.labelled = true, map[string]bool{}
+	for _, doc := range e.Judgments.Ledger.Docs() {
+		e.live.labelled[doc] = true
+	}
+}
+
 // keepTexts notes what an answer says of its documents, or under doc_id of their
 // best chunks. Results need only those that they show or have labels for.
 func (e *Experiment) keepTexts(system string, a search.Answer) {
@@ -214,7 +227,7 @@ func (e *Experiment) keepTexts(system string, a search.Answer) {
 			continue
 		}
 		seen[doc] = true
-		if _, judged := e.Judgments.Grades[a.Query][doc]; e.live.scoring && len(seen) > results.TopDepth && !judged {
+		if _, judged := e.Judgments.Grades[a.Query][doc]; e.live.scoring && len(seen) > results.TopDepth && !judged && !e.live.labelled[doc] {
 			continue
 		}
 		text, said := a.Texts[hit.Doc]
