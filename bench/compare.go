@@ -10,8 +10,6 @@ import (
 	"strings"
 )
 
-func init() { register("compare", benchCompare) }
-
 // benchCompare times a permutation test on as many queries as MS MARCO's dev set.
 func benchCompare(b *bench) error {
 	const resamples = 100_000

@@ -75,12 +75,12 @@ func timeOpening(page string) (time.Duration, error) {
 
 // generate returns the path of the experiment's assay.yaml.
 func (in dashboardInput) generate(b *bench) (string, error) {
-	config := "corpus: corpus.jsonl\nqueries: queries.jsonl\njudgments: qrels.txt\nsystems:\n"
+	config := []byte("corpus: corpus.jsonl\nqueries: queries.jsonl\njudgments: qrels.txt\nsystems:\n")
 	files := map[string]func(io.Writer, *rand.Rand) error{
 		"corpus.jsonl": in.writeCorpus, "queries.jsonl": in.writeQueries, "qrels.txt": in.writeQrels,
 	}
 	for system := range dashboardSystems {
-		config += fmt.Sprintf("  - {name: s%d, run: s%[1]d.trec}\n", system)
+		config = fmt.Appendf(config, "  - {name: s%d, run: s%[1]d.trec}\n", system)
 		files[fmt.Sprintf("s%d.trec", system)] = func(w io.Writer, _ *rand.Rand) error { return in.writeRun(w, system) }
 	}
 	for name, generate := range files {
@@ -89,7 +89,7 @@ func (in dashboardInput) generate(b *bench) (string, error) {
 		}
 	}
 	return b.input(filepath.Join("dashboard", "assay.yaml"), func(w io.Writer, _ *rand.Rand) error {
-		_, err := io.WriteString(w, config)
+		_, err := w.Write(config)
 		return err
 	})
 }
@@ -146,4 +146,3 @@ func (in dashboardInput) writeRun(w io.Writer, system int) error {
 	}
 	return nil
 }
-func init() { register("dashboard", benchDashboard) }

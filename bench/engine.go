@@ -17,11 +17,6 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 )
 
-func init() {
-	register("http", benchHTTP)
-	register("bulk", benchBulk)
-}
-
 // benchHTTP runs an experiment of 10,000 queries, with the default limits, against
 // a server that gives each the same 100 hits. The time is that of the whole run,
 // with scoring and the report, so the target of 2,000 queries a second is 5 s.

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/prose"
+
 	"github.com/klauspost/compress/gzip"
 )
-
-func init() { register("eval", benchEval) }
 
 // evalMeasures pairs Assay's names with trec_eval's.
 var evalMeasures = [][2]string{
@@ -136,35 +136,27 @@ func (b *bench) timeEval(peer string, in evalInput, job evalJob) error {
 		ourArgs = append([]string{"trec_eval"}, theirArgs...)
 	}
 
-	// timeOn runs a program on the run, which feed pipes to it unless it is "".
-	timeOn := func(feed, program string, args []string) (timing, error) {
-		if feed == "" || program == "" {
-			return b.time(program, append(slices.Clone(args), qrels, run)...)
-		}
-		return b.time("sh", slices.Concat([]string{"-c", feed + ` "$0" | "$@" /dev/stdin`, run, program}, args, []string{qrels})...)
-	}
-	ourFeed, theirRun := "", run
+	ourCommand := slices.Concat([]string{b.assay}, ourArgs, []string{qrels, run})
 	if job.piped {
-		ourFeed = job.feed
+		ourCommand = slices.Concat([]string{"sh", "-c", job.feed + ` "$0" | "$@" -`, run, b.assay}, ourArgs, []string{qrels})
 	}
-	ours, err := timeOn(ourFeed, b.assay, ourArgs)
+	ours, err := b.time(ourCommand[0], ourCommand[1:]...)
 	if err != nil {
 		return err
 	}
-	// trec_eval seeks in its input, so it cannot read a pipe or an archive.
-	var theirs timing
-	if job.feed == "" {
-		theirs, err = timeOn("", peer, theirArgs)
-	} else if peer != "" {
-		theirRun = b.output("unpacked.trec")
+	theirCommand := slices.Concat([]string{peer}, theirArgs, []string{qrels, run})
+	if job.feed != "" && peer != "" {
+		// trec_eval seeks in its input, so it cannot read a pipe or an archive.
+		saved := b.output("unpacked.trec")
+		defer os.Remove(saved)
 		script := job.feed + ` "$0" > "$1" && shift && "$@"`
-		theirs, err = b.time("sh", slices.Concat([]string{"-c", script, run, theirRun, peer}, theirArgs, []string{qrels, theirRun})...)
-		_ = os.Remove(theirRun)
+		theirCommand = slices.Concat([]string{"sh", "-c", script, run, saved, peer}, theirArgs, []string{qrels, saved})
 	}
+	theirs, err := b.time(theirCommand[0], theirCommand[1:]...)
 	if err != nil {
 		return err
 	}
-	b.add(row{job: fmt.Sprintf("%s, %d queries × 1,000", job.name, in.queries), peer: "trec_eval 9.0.8", ours: ours, theirs: theirs, target: job.target})
+	b.add(row{job: fmt.Sprintf("%s, %s queries × 1,000", job.name, prose.Int(in.queries)), peer: "trec_eval 9.0.8", ours: ours, theirs: theirs, target: job.target})
 	return agreeOnMeans(ours, theirs, job.dropIn)
 }
 

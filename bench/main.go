@@ -28,10 +28,16 @@ type workload struct {
 	run  func(*bench) error
 }
 
-var workloads []workload
-
-func register(name string, run func(*bench) error) {
-	workloads = append(workloads, workload{name, run})
+var workloads = []workload{
+	{"eval", benchEval},
+	{"compare", benchCompare},
+	{"vectors", benchVectors},
+	{"search", benchSearch},
+	{"tune", benchTune},
+	{"fuse", benchFuse},
+	{"dashboard", benchDashboard},
+	{"http", benchHTTP},
+	{"bulk", benchBulk},
 }
 
 func main() {
@@ -39,14 +45,15 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == stopwatchArg {
 		os.Exit(stopwatch(os.Args[2:]))
 	}
-	cache, _ := os.UserCacheDir() // without one, the folder is made here
+	cache, _ := os.UserCacheDir()                       // without one, the folder is made here
+	flags := flag.NewFlagSet("bench", flag.ExitOnError) // test libraries add to the default set
 	var (
-		only   = flag.String("only", "", "run the workloads whose names match this `regexp`")
-		scales = flag.String("scale", "1,10", "the `multiples` of the usual size to run")
-		peers  = flag.Bool("peers", true, "time the peers too")
-		dir    = flag.String("dir", filepath.Join(cache, "assay-bench"), "`folder` that keeps inputs and peers")
+		only   = flags.String("only", "", "run the workloads whose names match this `regexp`")
+		scales = flags.String("scale", "1,10", "the `multiples` of the usual size to run")
+		peers  = flags.Bool("peers", true, "time the peers too")
+		dir    = flags.String("dir", filepath.Join(cache, "assay-bench"), "`folder` that keeps inputs and peers")
 	)
-	flag.Parse()
+	_ = flags.Parse(os.Args[1:]) // it exits on an error
 	if err := run(*only, *scales, *dir, *peers); err != nil {
 		log.Fatal("bench: ", err)
 	}

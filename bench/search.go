@@ -17,12 +17,6 @@ import (
 	"github.com/assay-eval/assay/internal/input"
 )
 
-func init() {
-	register("search", benchSearch)
-	register("tune", benchTune)
-	register("fuse", benchFuse)
-}
-
 // benchSearch indexes 200,000 documents of 60 words, and answers 500 queries of
 // 6 words to depth 100.
 //

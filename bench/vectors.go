@@ -13,19 +13,17 @@ import (
 	"github.com/assay-eval/assay/internal/prose"
 )
 
-func init() {
-	// FAISS takes minutes on the large sets, so only its faster build gets them.
-	register("vectors", func(b *bench) error {
-		builds := faissBuilds
-		for _, w := range []vectorSets{{"clustered", 10_000, 2048, 4}, {"gaussian", 10_000, 2048, 2.5}} {
-			var err error
-			if builds, err = w.run(b, builds, false); err != nil {
-				return err
-			}
+// benchVectors gives the large sets, on which FAISS takes minutes, only to its faster build.
+func benchVectors(b *bench) error {
+	builds := faissBuilds
+	for _, w := range []vectorSets{{"clustered", 10_000, 2048, 4}, {"gaussian", 10_000, 2048, 2.5}} {
+		var err error
+		if builds, err = w.run(b, builds, false); err != nil {
+			return err
 		}
-		_, err := vectorSets{"clustered", 50_000, 768, 4}.run(b, builds, true)
-		return err
-	})
+	}
+	_, err := vectorSets{"clustered", 50_000, 768, 4}.run(b, builds, true)
+	return err
 }
 
 // A faissBuild is faiss-cpu on one BLAS.
