@@ -62,7 +62,7 @@ var usualNames = map[role][]string{
 const (
 	rankedLists   = "hits results ranking ranked retrieved retrievedids retrieveddocs retrieveddocids"
 	relevantLists = "relevantdocs relevantids relevantdocids relevantdocuments relevantpassages expectedids expecteddocs expecteddocids " +
-		"positives positiveids positivepassages goldids golddocs golddocids"
+		"positives positiveids positivepassages goldids golddocs golddocids qrels"
 	listNames = "docids documentids corpusids ids docs documents ratings judgments judgements " + rankedLists + " " + relevantLists
 )
 
@@ -182,9 +182,9 @@ func (spec columnSpec) find(header []string, r role) []int {
 }
 
 // withRelevantAsDocs returns the spec for a record whose key "relevant" holds a
-// list. That is of documents, unless another list has them.
+// list. That is of documents, unless another column has them.
 func (spec columnSpec) withRelevantAsDocs(header []string) columnSpec {
-	if spec.named(header, roleDoc) != nil || slices.ContainsFunc(header, isListName) {
+	if docs := spec.find(header, roleDoc); docs != nil && header[docs[0]] != "id" {
 		return spec
 	}
 	spec = maps.Clone(spec)

@@ -155,7 +155,10 @@ func (s *source) layoutOf(lines []headLine) (*layout, error) {
 	}
 	var err error
 	l.shape, err = shapeOfSample(rows, s.want, s.spec)
-	l.width, l.tabs, l.bestFirst = len(rows[0]), tabs, l.rank != absent && isFirstRank(rows[0][l.rank])
+	l.width, l.tabs = len(rows[0]), tabs
+	if l.rank != absent {
+		l.firstRank = rows[0][l.rank]
+	}
 	if l.tag != absent {
 		l.width = max(l.tag, l.query, l.doc, l.value) + 1
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -57,4 +58,50 @@ func doubtAboutRounding(seen []sighting) string {
 		}
 	}
 	return ""
+}
+
+// doubtRanks gives s a warning if its scores count up as ranks do, and its ranks
+// fall as scores do.
+func (rows sample) doubtRanks(s shape) shape {
+	swaps := 0
+	for i := 1; i < len(rows); i++ {
+		above, row := rows[i-1], rows[i]
+		if row[s.query] != above[s.query] {
+			continue
+		}
+		number := func(row []string, column int) float64 {
+			x, _ := parseNumber(row[column])
+			return x
+		}
+		if number(row, s.value) != number(above, s.value)+1 || number(row, s.rank) > number(above, s.rank) {
+			return s
+		}
+		if number(row, s.rank) < number(above, s.rank) {
+			swaps++
+		}
+	}
+	if swaps > 0 && isFirstRank(rows[0][s.value]) {
+		s.warning = fmt.Sprintf("column %d is taken as the score, but counts up like a rank, which turns the order round; "+
+			"if the scores are in column %d, use --columns score=%[2]d", s.value+1, s.rank+1)
+	}
+	return s
+}
+
+// doubtAboutSecondColumn returns a warning if the column that TREC judgments ignore
+// seems to mean something. Tracks put a round, a subtopic or a code such as U0 there.
+func (rows sample) doubtAboutSecondColumn() string {
+	isCode := func(s string) bool { return isNumber(s) || len(s) == 2 && s[1] == '0' }
+	if rows.most(1, isCode) && rows.distinct(1) <= rows.distinct(2) {
+		return ""
+	}
+	return fmt.Sprintf("the second column is ignored, though it holds %s where TREC judgments have 0; if a query has spaces, put tabs between the fields, "+
+		"and otherwise give the positions, as in --columns query=1,doc=3,grade=4", quote(rows[len(rows)-1][1]))
+}
+
+func (rows sample) distinct(column int) int {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		seen[row[column]] = true
+	}
+	return len(seen)
 }

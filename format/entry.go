@@ -26,6 +26,20 @@ type object struct {
 
 func (obj *object) hasList() bool { return obj.lists != nil }
 
+// listRelevant takes the values under the key "relevant" for documents, if no other
+// list has any.
+func (obj *object) listRelevant() {
+	i := record.Find(obj.valueKeys, "relevant")
+	if i == absent || obj.hasList() {
+		return
+	}
+	var list []row
+	for _, id := range obj.valueLists[i] {
+		list = append(list, row{line: obj.line, doc: jsonID(id)})
+	}
+	obj.listKeys, obj.lists, obj.valueKeys = []string{obj.valueKeys[i]}, [][]row{list}, nil
+}
+
 // entry reads an object that is one hit or rating, or that has a list of them.
 // What an object says holds for everything in its list, which is how Quepid nests
 // ratings in a pair, and OpenSearch and Elasticsearch nest documents in a query.
@@ -37,6 +51,7 @@ func (w *walker) entry(base row, add func(row) error) error {
 	if err != nil {
 		return err
 	}
+	obj.listRelevant()
 	sh, err := w.shapeOfObject(obj)
 	if err != nil {
 		return w.locate(obj.line, err)
@@ -62,7 +77,7 @@ func (w *walker) entry(base row, add func(row) error) error {
 	}
 	switch {
 	case sh.value != absent:
-		own.value, own.valueRole, own.isFirst = cell(sh.value), sh.valueRole, isFirstRank(cell(sh.rank).Text)
+		own.value, own.valueRole, own.rank = cell(sh.value), sh.valueRole, cell(sh.rank).Text
 	case w.want == aRun && base.doc != "" && !w.spec.omits(roleScore):
 		return w.errorf(obj.line, "none of the keys %s is known as the score or rank of %s; name it with --columns score=NAME or rank=NAME, "+
 			"and keep one run in a file", prose.Some(obj.keys), quote(base.doc))

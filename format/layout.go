@@ -16,8 +16,8 @@ import (
 type layout struct {
 	shape
 	width     int
-	bestFirst bool // the first line has the first rank
-	tabs      bool // only tabs separate fields, which may hold spaces or be blank
+	firstRank string // of the first line, if it has one beside its score
+	tabs      bool   // only tabs separate fields, which may hold spaces or be blank
 
 	header []string // which joined files repeat
 	above  headLine // the last line of the title or header, if there is one
@@ -160,7 +160,7 @@ func (l *layout) expected() string {
 	switch {
 	case l.tag != absent:
 		return "a TREC run has 6 (query, Q0, document, rank, score, name)"
-	case l.name == "TREC judgments":
+	case l.name == trecJudgments:
 		return "TREC judgments have 4 (query, 0, document, grade)"
 	}
 	return fmt.Sprintf("the others have %d", l.width)

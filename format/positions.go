@@ -105,7 +105,12 @@ func (s shape) withJudge(spec columnSpec, want kind, width int) shape {
 	return s
 }
 
-const smartJudgments = "SMART judgments"
+// The names of formats that have rules of their own.
+const (
+	msMarcoRun     = "MS MARCO run"
+	trecJudgments  = "TREC judgments"
+	smartJudgments = "SMART judgments"
+)
 
 const swapped = "check the order of the arguments: judgments come first, then runs"
 
@@ -126,7 +131,10 @@ func (rows sample) runShape() (shape, error) {
 		s.rank = 2
 		return rows.doubtRanks(s.with(roleScore, 3)), nil
 	case width == 3 && rows.most(2, isCount) && !slices.ContainsFunc(rows, func(row []string) bool { return isNumber(row[2]) && !isCount(row[2]) }):
-		s.name = "MS MARCO run"
+		if rows.areWholeScores(2) {
+			return s.with(roleScore, 2), nil
+		}
+		s.name = msMarcoRun
 		if !rows.areRanks(2) {
 			return s, errors.New("the third column could hold ranks, scores or grades; say which with --columns rank=3 or --columns score=3, or " + swapped)
 		}
@@ -138,33 +146,6 @@ func (rows sample) runShape() (shape, error) {
 	}
 	return s, fmt.Errorf("no known kind of run has %s and no header; write TREC's six (query, Q0, document, rank, score, name), "+
 		"add a header, or give positions as in --columns query=1,doc=2,score=3", prose.Count(len(rows[0]), "column"))
-}
-
-// doubtRanks gives s a warning if its scores count up as ranks do, and its ranks
-// fall as scores do.
-func (rows sample) doubtRanks(s shape) shape {
-	swaps := 0
-	for i := 1; i < len(rows); i++ {
-		above, row := rows[i-1], rows[i]
-		if row[s.query] != above[s.query] {
-			continue
-		}
-		number := func(row []string, column int) float64 {
-			x, _ := parseNumber(row[column])
-			return x
-		}
-		if number(row, s.value) != number(above, s.value)+1 || number(row, s.rank) > number(above, s.rank) {
-			return s
-		}
-		if number(row, s.rank) < number(above, s.rank) {
-			swaps++
-		}
-	}
-	if swaps > 0 && isFirstRank(rows[0][s.value]) {
-		s.warning = fmt.Sprintf("column %d is taken as the score, but counts up like a rank, which turns the order round; "+
-			"if the scores are in column %d, use --columns score=%[2]d", s.value+1, s.rank+1)
-	}
-	return s
 }
 
 // repeatsInQuery reports whether two documents of a query have the same value.
@@ -180,19 +161,35 @@ func (rows sample) repeatsInQuery(column int) bool {
 	return false
 }
 
-// areRanks reports whether a column of whole numbers can be taken for ranks:
-// they differ within a query, and either one is a first rank or they do not only
-// fall, as scores would.
-func (rows sample) areRanks(column int) bool {
-	var first, rises, falls bool
+// trend reports whether a column of numbers ever rises within a query, and whether
+// it ever falls.
+func (rows sample) trend(column int) (rises, falls bool) {
 	last := map[string]float64{}
 	for _, row := range rows {
 		x, _ := parseNumber(row[column])
 		above, ok := last[row[0]]
-		first, rises, falls = first || x <= 1, rises || ok && x > above, falls || ok && x < above
+		rises, falls = rises || ok && x > above, falls || ok && x < above
 		last[row[0]] = x
 	}
-	return (first || rises || !falls) && !rows.repeatsInQuery(column)
+	return rises, falls
+}
+
+// areRanks reports whether a column of whole numbers can be taken for ranks:
+// they differ within a query, and either one is a first rank or they do not only
+// fall, as scores would.
+func (rows sample) areRanks(column int) bool {
+	rises, falls := rows.trend(column)
+	hasFirst := !rows.all(column, func(s string) bool {
+		x, _ := parseNumber(s)
+		return x > 1
+	})
+	return (hasFirst || rises || !falls) && !rows.repeatsInQuery(column)
+}
+
+// areWholeScores is true of whole numbers that only fall, and are written as 3.0 is.
+func (rows sample) areWholeScores(column int) bool {
+	rises, falls := rows.trend(column)
+	return falls && !rises && rows.all(column, func(s string) bool { return strings.Contains(s, ".") })
 }
 
 func (rows sample) judgmentsShape() (shape, error) {
@@ -207,7 +204,7 @@ func (rows sample) judgmentsShape() (shape, error) {
 		return s, nil
 	case width == 4 && (rows.most(1, isNumber) || rows.most(1, isQ0) || !rows.most(2, isNumber) && rows.most(3, isNumber)):
 		s = newShape(0, 2).with(roleGrade, 3)
-		s.name, s.warning = "TREC judgments", rows.doubtAboutSecondColumn()
+		s.name, s.warning = trecJudgments, rows.doubtAboutSecondColumn()
 		return s, nil
 	case width == 3:
 		return s.with(roleGrade, 2), nil
@@ -217,23 +214,4 @@ func (rows sample) judgmentsShape() (shape, error) {
 	}
 	return s, fmt.Errorf("no known kind of judgments has %s and no header; write TREC's four (query, 0, document, grade), "+
 		"add a header, or give positions as in --columns query=1,doc=2,grade=3", prose.Count(len(rows[0]), "column"))
-}
-
-// doubtAboutSecondColumn returns a warning if the column that TREC judgments ignore
-// seems to mean something. Tracks put a round, a subtopic or a code such as U0 there.
-func (rows sample) doubtAboutSecondColumn() string {
-	isCode := func(s string) bool { return isNumber(s) || len(s) == 2 && s[1] == '0' }
-	if rows.most(1, isCode) && rows.distinct(1) <= rows.distinct(2) {
-		return ""
-	}
-	return fmt.Sprintf("the second column is ignored, though it holds %s where TREC judgments have 0; if a query has spaces, put tabs between the fields, "+
-		"and otherwise give the positions, as in --columns query=1,doc=3,grade=4", quote(rows[len(rows)-1][1]))
-}
-
-func (rows sample) distinct(column int) int {
-	seen := map[string]bool{}
-	for _, row := range rows {
-		seen[row[column]] = true
-	}
-	return len(seen)
 }

@@ -64,7 +64,7 @@ type runReader struct {
 	total       tally
 	repeatedIn  string // the query of total.duplicate
 	longestRise int
-	bestFirst   bool   // the first hit has the first rank
+	firstRank   string // of the first hit, if it has one beside its score
 	otherTag    string // a name for the run besides summary.Tag
 	skippedRow  int    // the line of a comment that may be a row
 }
@@ -75,7 +75,7 @@ func (rr *runReader) read(r io.Reader) (Summary, error) {
 	switch {
 	case err != nil:
 	case src.layout != nil:
-		rr.by, rr.bestFirst = src.layout.valueRole, src.layout.bestFirst
+		rr.by, rr.firstRank = src.layout.valueRole, src.layout.firstRank
 		err = rr.readLines(src.text, src.layout)
 	default:
 		err = rr.readRows(src)
@@ -126,7 +126,7 @@ func (rr *runReader) readRows(src *source) error {
 			return nil
 		}
 		if firstLine == 0 {
-			firstLine, rr.by, rr.bestFirst = r.line, r.valueRole, r.isFirst
+			firstLine, rr.by, rr.firstRank = r.line, r.valueRole, r.rank
 		}
 		rr.noteTag(r.tag)
 		var value float64
@@ -207,10 +207,13 @@ func (rr *runReader) doubt(src *source) {
 	// A few hits may be listed from worst to best by chance.
 	const suspectRise = 4
 	switch {
-	case t.falls:
-	case rr.by == roleScore && rr.bestFirst && t.rises >= suspectRise:
+	case t.falls || src.spec[rr.by] != nil:
+	case rr.by == roleScore && isFirstRank(rr.firstRank) && t.rises >= suspectRise:
 		src.warn("scores rise from rank 1 down in every query, and the highest is taken as the best; if they are distances, name their column with --columns distance=COLUMN")
-	case rr.by == roleRank && rr.longestRise >= suspectRise:
+	case rr.by == roleScore && rr.firstRank == "" && rr.longestRise >= suspectRise:
+		src.warn("scores rise from hit to hit in every query, and the highest is taken as the best; if the lowest is, " +
+			"use --columns distance=COLUMN, where the column of nested JSON is value")
+	case rr.by == roleRank && (rr.longestRise >= suspectRise || src.format == msMarcoRun && t.rises > 1):
 		src.warn("ranks fall from line to line in every query, and the lowest is taken as the best; if they are scores, name their column with --columns score=COLUMN")
 	}
 }

@@ -53,7 +53,7 @@ var scoredRuns = []spelling{
 // unscoredRuns are all 1: 10, 30, 20; 2: 10.
 var unscoredRuns = []spelling{
 	{"MS MARCO", "1\t10\t1\n1\t30\t2\n1\t20\t3\n2\t10\t1\n", ""},
-	{"MS MARCO out of order", "1\t20\t3\n2\t10\t1\n1\t30\t2\n1\t10\t1\n", ""},
+	{"MS MARCO out of order", "1\t20\t3\n2\t10\t1\n1\t10\t1\n1\t30\t2\n", ""},
 	{"ranks from 0, with gaps", "1 10 0\n1 30 5\n1 20 10\n2 10 0\n", ""},
 	{"pairs", "1 10\n2 10\n1 30\n1 20\n", ""},
 	{"ranks over scores", "1 Q0 20 3 0 r\n1 Q0 10 1 0 r\n1 Q0 30 2 0 r\n2 Q0 10 1 0 r\n", "rank=4"},
@@ -100,6 +100,11 @@ func TestRunOrderAndWarnings(t *testing.T) {
 		{"two systems in a table", "system,query,doc,score\nr,q,a,1\ns,q,b,2\n", "", "q:[b a]", `more than one run ("r" and "s")`},
 		{"a hashtag", "q\ta\t0.5\n#1\tb\t0.5\n", "", "q:[a]", "2: a line starts with #"},
 		{"beside its judgments", `{"query": "q", "relevant_docs": ["b"], "ranking": ["a", "b"]}`, "", "q:[a b]", ""},
+		{"a few scores as ranks", "q a 3\nq b 2\nq c 1\n", "", "q:[c b a]", "--columns score="},
+		{"whole scores", "q a 3.0\nq b 2.0\nq c 1.0\n", "", "q:[a b c]", ""},
+		{"ranks as scores", `{"q": {"a": 1, "b": 2, "c": 3, "d": 4, "e": 5}}`, "", "q:[e d c b a]", "--columns distance="},
+		{"a run upside down", "q Q0 e 5 .1 r\nq Q0 d 4 .2 r\nq Q0 c 3 .3 r\nq Q0 b 2 .4 r\nq Q0 a 1 .5 r\n", "", "q:[a b c d e]", ""},
+		{"an empty list in a cell", "query,doc\nq,[]\n", "", "q:[]", ""},
 		{"scores as ranks", "q a 5\nq b 4\nq c 3\nq d 2\nq e 1\n", "", "q:[e d c b a]", "--columns score="},
 	} {
 		var o Options
@@ -184,20 +189,11 @@ func TestScanRunStops(t *testing.T) {
 	}
 }
 
-type endless byte
-
-func (c endless) Read(p []byte) (int, error) {
-	for i := range p {
-		p[i] = byte(c)
-	}
-	return len(p), nil
-}
-
 func TestEndlessLine(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads 64 MiB")
 	}
-	_, _, err := ReadRun(io.MultiReader(strings.NewReader("q Q0 a 1 1 r\n"), endless('x')), Options{Name: "f"})
+	_, _, err := ReadRun(io.MultiReader(strings.NewReader("q Q0 a 1 1 r\n"), &repeating{text: strings.Repeat("x", 4096)}), Options{Name: "f"})
 	if want := "f:2: the line's length is over the limit"; err == nil || !strings.HasPrefix(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}

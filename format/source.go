@@ -17,8 +17,8 @@ type row struct {
 	query, doc string // with no doc, the row only says that the query exists
 	judge, tag string
 	value      record.Cell
-	valueRole  role // empty when there is no value
-	isFirst    bool // a rank beside the value says that this hit is the best
+	valueRole  role   // empty when there is no value
+	rank       string // beside a score, which it does not override
 }
 
 // A source is an input whose format is known. It gives either rows or lines.

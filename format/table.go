@@ -97,6 +97,9 @@ func (s *source) shapeOfUnnamed(ahead []record.Row) (shape, []record.Row, error)
 
 func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error) {
 	spec := s.spec
+	if spec.find(header, roleDoc) == nil {
+		header = innerNames(header)
+	}
 	if s.want == judgments && isCollection(asList(ahead[0].Cell(record.Find(header, "relevant")))) {
 		spec = spec.withRelevantAsDocs(header)
 	}
@@ -133,6 +136,20 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 	return sh, nil
 }
 
+// innerNames shortens names such as "hits.id" and "hits.score", which Parquet gives
+// the members of a list of objects.
+func innerNames(header []string) []string {
+	names := slices.Clone(header)
+	for i, name := range header {
+		if list, member, ok := strings.Cut(name, "."); ok && isListName(list) {
+			if names[i] = member; record.Key(member) == "id" {
+				names[i] = "doc_id"
+			}
+		}
+	}
+	return names
+}
+
 // isCollection reports whether a cell holds all the documents of a query.
 func isCollection(c record.Cell) bool { return c.Type == record.List || c.Type == record.Object }
 
@@ -157,7 +174,7 @@ func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(r
 	if isCollection(doc) || sh.docLists && doc.IsList() {
 		return s.addCollection(base, doc, add)
 	}
-	base.doc, base.isFirst = s.idOf(doc), isFirstRank(r.Cell(sh.rank).Text)
+	base.doc, base.rank = s.idOf(doc), r.Cell(sh.rank).Text
 	if base.query == "" && base.doc == "" && base.value.Blank() && sh.judges == nil && !s.isJSON() {
 		return nil // a note beside the table
 	}

@@ -1,6 +1,7 @@
 package escape
 
 import (
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -43,4 +44,17 @@ func TestUncellUndoesCell(t *testing.T) {
 			t.Errorf("Uncell(Cell(%q)) = %q", s, got)
 		}
 	})
+}
+
+func TestTerminalWriter(t *testing.T) {
+	var got strings.Builder
+	w := TerminalWriter(&got)
+	for _, c := range []byte("q\t\x1b[31m£\u009b1m é\n") {
+		if _, err := w.Write([]byte{c}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want := "q\t" + `\x1b[31m£\u009b1m é` + "\n"; got.String() != want {
+		t.Errorf("got %q, want %q", got.String(), want)
+	}
 }

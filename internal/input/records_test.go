@@ -204,3 +204,14 @@ func FuzzParquet(f *testing.F) {
 		requireInputError(t, err)
 	})
 }
+
+func TestAFormulaThatWasNeverComputedIsNotABlank(t *testing.T) {
+	text := func(s string) string { return `<c t="inlineStr"><is><t>` + s + `</t></is></c>` }
+	sheet := "<row>" + text("query") + text("doc") + text("score") + "</row>" +
+		"<row>" + text("q") + text("a") + `<c><f>1+1</f><v/></c></row>` +
+		"<row>" + text("q") + text("b") + `<c t="str"><f>""</f><v/></c></row>`
+	got, err := cellsOf(workbookOf("", sheet))
+	if want := [][]string{{"query", "doc", "score"}, {"q", "a", "=1+1"}, {"q", "b", ""}}; err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

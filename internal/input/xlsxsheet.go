@@ -20,6 +20,7 @@ type xmlPart struct {
 	decoder *xml.Decoder
 	budget  *io.LimitedReader // bounds one token
 	depth   int
+	formula string // of the cell that text read last
 }
 
 func (x *xlsxFile) openPart(name string) (*xmlPart, error) {
@@ -58,20 +59,23 @@ func (p *xmlPart) token() (xml.Token, error) {
 // what is in <v> and <t>, but not formulas or phonetic readings.
 func (p *xmlPart) text() (string, error) {
 	var b strings.Builder
-	inValue, inReading := false, false
+	inValue, inReading, inFormula := false, false, false
+	p.formula = ""
 	for depth := p.depth; p.depth >= depth; {
 		token, err := p.token()
 		switch t := token.(type) {
 		case nil:
 			return "", err
 		case xml.StartElement:
-			inValue = t.Name.Local == "v" || t.Name.Local == "t"
+			inValue, inFormula = t.Name.Local == "v" || t.Name.Local == "t", t.Name.Local == "f"
 			inReading = inReading || t.Name.Local == "rPh"
 		case xml.EndElement:
-			inValue, inReading = false, inReading && t.Name.Local != "rPh"
+			inValue, inFormula, inReading = false, false, inReading && t.Name.Local != "rPh"
 		case xml.CharData:
 			if inValue && !inReading {
 				b.Write(t)
+			} else if inFormula {
+				p.formula = "=" + string(t)
 			}
 		}
 	}
@@ -170,8 +174,11 @@ func (s *sheetRows) readCell(e xml.StartElement, column int, row *record.Row) (i
 		column = columnOf(name)
 	}
 	var cell record.Cell
-	if text != "" {
-		cell, err = s.cell(attribute(e, "t"), text)
+	if kind := attribute(e, "t"); text != "" {
+		cell, err = s.cell(kind, text)
+	} else if s.formula != "" && kind != "str" {
+		// A program wrote it and nothing has computed it, which is not the same as a blank.
+		cell = record.Cell{Type: record.Text, Text: s.formula}
 	}
 	switch {
 	case err != nil:

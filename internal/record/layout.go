@@ -47,7 +47,7 @@ func layoutOf(sample []sampleRow, known []string) layout {
 		keys[Key(name)] = true
 	}
 	for i, r := range sample {
-		if n := knownNames(r.Cells, keys); n >= 2 && !hasDataAbove(sample[:i], r.used()) {
+		if n := knownNames(r.Cells, keys); n >= 2 && !hasDataAbove(sample[:i], r.used()) && !hasHeaderBelow(sample[i+1:], keys, n) {
 			return layout{start: i, hasHeader: true, names: n, width: r.used()}
 		}
 	}
@@ -111,6 +111,14 @@ func hasDataAbove(rows []sampleRow, width int) bool {
 	return len(rows) >= several && !slices.ContainsFunc(rows[len(rows)-several:], func(r sampleRow) bool {
 		return r.remark != Data || r.filled() < width
 	})
+}
+
+// hasHeaderBelow reports whether rows soon have a blank one and then more known
+// names than n, which makes the row above them a note such as "Judge: Ann".
+func hasHeaderBelow(rows []sampleRow, keys map[string]bool, n int) bool {
+	const soon = 4
+	blank := slices.IndexFunc(rows[:min(len(rows), soon)], func(r sampleRow) bool { return r.filled() == 0 })
+	return blank >= 0 && blank+1 < len(rows) && knownNames(rows[blank+1].Cells, keys) > n
 }
 
 func knownNames(cells []Cell, keys map[string]bool) int {

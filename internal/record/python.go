@@ -8,7 +8,8 @@ import (
 // PrintedList returns the List that c spells, if c is text that lists strings as
 // JSON or Python prints them. That is how pandas saves a column of lists as CSV.
 func (c Cell) PrintedList() (list Cell, ok bool) {
-	if c.Type != Text || !c.IsList() || !strings.HasPrefix(c.Text, `["`) && !strings.HasPrefix(c.Text, "['") {
+	ofStrings := strings.HasPrefix(c.Text, `["`) || strings.HasPrefix(c.Text, "['") || c.Text == "[]"
+	if c.Type != Text || !ofStrings {
 		return c, false
 	}
 	text := requote(c.Text)

@@ -54,6 +54,10 @@ func textCell(text string) Cell {
 	if text = strings.TrimSpace(strings.TrimRight(text, "\x00")); text == "" {
 		return Cell{}
 	}
+	// Exports write ="007" so that Excel keeps the zeros.
+	if inside, ok := strings.CutPrefix(text, `="`); ok && len(inside) > 1 && strings.IndexByte(inside, '"') == len(inside)-1 {
+		return Cell{Type: Text, Text: inside[:len(inside)-1]}
+	}
 	return Cell{Type: Text, Text: escape.Uncell(text)}
 }
 
