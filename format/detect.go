@@ -207,9 +207,8 @@ func commonest(lines []headLine, cut func(headLine) []string) sample {
 	var best sample
 	for _, l := range lines {
 		row := cut(l)
-		rows := append(byWidth[len(row)], row)
-		if byWidth[len(row)] = rows; len(rows) > len(best) {
-			best = rows
+		if byWidth[len(row)] = append(byWidth[len(row)], row); len(byWidth[len(row)]) > len(best) {
+			best = byWidth[len(row)]
 		}
 	}
 	return best

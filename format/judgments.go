@@ -187,5 +187,3 @@ func (jr *judgmentsReader) gradeOf(c record.Cell) (float64, error) {
 	}
 	return grade + 0, nil // never −0
 }
-
-func isDigit(s string) bool { return len(s) == 1 && '0' <= s[0] && s[0] <= '9' }

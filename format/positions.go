@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -31,20 +30,8 @@ func (rows sample) most(column int, test func(string) bool) bool {
 
 func isQ0(s string) bool { return s == "Q0" || s == "q0" }
 
-func isNumber(s string) bool {
-	_, ok := parseNumber(strings.Replace(s, ",", ".", 1))
-	return ok
-}
-
-func isZero(s string) bool { return isNumber(s) && strings.Trim(s, "0.,") == "" }
-
 // isFiller is true of what TREC files have in their second column.
 func isFiller(s string) bool { return isQ0(s) || isZero(s) }
-
-func isCount(s string) bool {
-	x, ok := parseNumber(s)
-	return ok && x >= 0 && x == math.Trunc(x)
-}
 
 // shapeOfSample finds the roles among columns that have no names, by their
 // number and content and by the positions in spec. Its error has no position.

@@ -112,10 +112,11 @@ func TestRunOrderAndWarnings(t *testing.T) {
 			o.DocID = regexp.MustCompile(c.docID)
 		}
 		run, summary, err := ReadRun(strings.NewReader(c.text), o)
-		got := ""
+		var rankings []string
 		for query, ranking := range run {
-			got += fmt.Sprint(query, ":", ranking.Docs())
+			rankings = append(rankings, fmt.Sprint(query, ":", ranking.Docs()))
 		}
+		got := strings.Join(rankings, " ")
 		warnings := strings.Join(summary.Warnings, "\n")
 		if err != nil || got != c.want || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
 			t.Errorf("%s: got %s, %q, %v", c.name, got, warnings, err)

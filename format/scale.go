@@ -2,7 +2,6 @@ package format
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay"
@@ -108,15 +107,4 @@ func (s Scale) level(rating string) (float64, bool) {
 		}
 	}
 	return 0, false
-}
-
-// parseNumber reads a finite decimal number.
-func parseNumber(s string) (float64, bool) {
-	x, err := strconv.ParseFloat(s, 64)
-	return x, err == nil && isFinite(x) && !isGoSyntax(s)
-}
-
-// isGoSyntax is true of 0x1p4 and 1_000, which strconv reads and nobody means.
-func isGoSyntax(number string) bool {
-	return strings.IndexByte(number, '_') >= 0 || strings.IndexByte(number, 'x') >= 0 || strings.IndexByte(number, 'X') >= 0
 }

@@ -190,8 +190,6 @@ func (s *source) addRecord(r *record.Row, sh *shape, header []string, add func(r
 	return nil
 }
 
-func isFirstRank(rank string) bool { return rank == "1" || rank == "0" }
-
 func (s *source) isJSON() bool { return s.format == record.JSONLines || s.format == record.JSONArray }
 
 func (s *source) idOf(c record.Cell) string {

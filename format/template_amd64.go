@@ -21,4 +21,4 @@ func (s *lineScan) vectorLines() {
 func scanLinesAVX2(s *lineScan)
 
 // exactPowersOfTen holds those that a float64 can, for scanLinesAVX2.
-var exactPowersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var exactPowersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15} //nolint:unused // the assembly reads it

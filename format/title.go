@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/record"
 )
 
 // titleLength counts the first lines that are a title above columns with no
@@ -32,7 +34,7 @@ func (l headLine) resembles(below []headLine, isTREC bool) bool {
 	case slices.ContainsFunc(below, func(other headLine) bool { return other.words[0] == first }):
 		return true
 	case isTREC:
-		return slices.ContainsFunc(l.words, isFiller) || isNumber(last) && (isNumber(first) || isAsWide && hasDigit(first))
+		return slices.ContainsFunc(l.words, isFiller) || isNumber(last) && (isNumber(first) || isAsWide && record.HasDigit(first))
 	}
 	cells := strings.Count(strings.TrimSpace(l.text), "\t")
 	return cells > 0 || len(l.words) > 1 && isNumber(first) || isAsWide && (isNumber(last) || !isNumber(below[0].words[len(l.words)-1]))
@@ -40,10 +42,8 @@ func (l headLine) resembles(below []headLine, isTREC bool) bool {
 
 // isPlainlyTitleOf reports whether the title l may be skipped without a word.
 func (l headLine) isPlainlyTitleOf(first headLine) bool {
-	return first.number > l.number+1 && !hasDigit(l.words[0]) && (len(l.words) != len(first.words) || first.hasFiller())
+	return first.number > l.number+1 && !record.HasDigit(l.words[0]) && (len(l.words) != len(first.words) || first.hasFiller())
 }
-
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 // numberedHeader reports whether the first row is the 0, 1, 2 that pandas writes
 // above columns with no names, and gives a warning if it could also be data.

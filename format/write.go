@@ -3,8 +3,6 @@ package format
 import (
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -130,16 +128,6 @@ func appendJSONString(b []byte, s string) []byte {
 	}
 	return append(b, '"')
 }
-
-// appendNumber appends the shortest decimal that reads back as x.
-func appendNumber(b []byte, x float64) []byte {
-	if abs := math.Abs(x); abs != 0 && (abs < 1e-6 || abs >= 1e21) {
-		return strconv.AppendFloat(b, x, 'e', -1, 64)
-	}
-	return strconv.AppendFloat(b, x, 'f', -1, 64)
-}
-
-func isFinite(x float64) bool { return x-x == 0 } //nolint:staticcheck,gocritic // not so for NaN and infinity
 
 // A frame is the text around the queries of a file.
 type frame struct{ head, between, tail string }

@@ -113,11 +113,7 @@ func fields(row []record.Cell) []record.Cell {
 	if len(row) != 1 {
 		return row
 	}
-	var words []record.Cell
-	for word := range strings.FieldsSeq(row[0].Text) {
-		words = append(words, record.Cell{Type: record.Text, Text: word})
-	}
-	return words
+	return row[0].AppendWords(nil)
 }
 
 func numbers(cells []record.Cell) (n int) {
@@ -171,19 +167,17 @@ func (s sample) hasPairs() bool {
 		case !s.most(func(other []record.Cell) bool { return len(fields(other)) == n }) && len(cells) > 1 && cells[1].Text != "0":
 			return false
 		case n == 2:
-			return hasDigit(cells[0].Text) && hasDigit(cells[1].Text) && !strings.Contains(cells[1].Text, " ")
+			return record.HasDigit(cells[0].Text) && record.LooksLikeID(cells[1].Text)
 		case n < 3 || n > 8:
 			return false
 		case numbers(cells[1:2]) > 0 && n == 4 || strings.EqualFold(cells[1].Text, "Q0"):
 			return true
 		}
-		isID := func(c record.Cell) bool { return hasDigit(c.Text) && !strings.Contains(c.Text, " ") }
+		isID := func(c record.Cell) bool { return record.LooksLikeID(c.Text) }
 		return isID(cells[1]) && (len(row) > 1 || isID(cells[0])) || len(row) > 1 && numbers(cells[2:]) > 0 && !strings.Contains(cells[1].Text, " ") ||
 			isID(cells[0]) && n == 3 && numbers(cells[2:]) > 0
 	})
 }
-
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 // meanLength returns the bytes of text in an average row.
 func (s sample) meanLength() int {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/prose"
@@ -74,10 +73,11 @@ func (r *scoresReader) read() error {
 		if err != nil {
 			return err
 		}
+		cells := slices.Clone(row.Cells)
 		if r.table.Format() == record.OneColumn {
-			row = splitAtSpaces(row)
+			cells = row.Cell(0).AppendWords(nil)
 		}
-		rows = append(rows, record.Row{Line: row.Line, Cells: slices.Clone(row.Cells)})
+		rows = append(rows, record.Row{Line: row.Line, Cells: cells})
 	}
 	if values := r.measuredIn(rows); values != nil {
 		return r.addMeasured(values)
@@ -128,15 +128,6 @@ func (r *scoresReader) add(line int, id string, cell record.Cell) error {
 	return nil
 }
 
-// splitAtSpaces reads a line that has no other separator.
-func splitAtSpaces(row *record.Row) *record.Row {
-	split := &record.Row{Line: row.Line}
-	for word := range strings.FieldsSeq(row.Cell(0).Text) {
-		split.Cells = append(split.Cells, record.Cell{Text: word, Type: record.Text})
-	}
-	return split
-}
-
 func parseScore(c record.Cell) (float64, bool) {
 	if score, ok := outcomes[strings.ToLower(strings.TrimSpace(c.Text))]; ok {
 		return score, true
@@ -156,7 +147,7 @@ func isHeading(id, value string) bool {
 	_, isOutcome := outcomes[value]
 	isMissing := slices.Contains([]string{"", "nan", "na", "n/a", "null", "none", "inf", "-inf", "error"}, value)
 	return record.Find([]string{id}, scoreIDNames...) == 0 ||
-		!strings.ContainsFunc(id, unicode.IsDigit) && !isOutcome && !isMissing && !strings.ContainsAny(value[:1], "0123456789.-")
+		!record.HasDigit(id) && !isOutcome && !isMissing && !strings.ContainsAny(value[:1], "0123456789.-")
 }
 
 func (r *scoresReader) findColumns(first *record.Row) error {

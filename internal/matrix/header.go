@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/limit"
 	"github.com/assay-eval/assay/internal/record"
 )
 
@@ -31,16 +30,10 @@ func splitAtSpaces(lines record.Reader) record.Source {
 		if err != nil {
 			return record.Data, err
 		}
-		row.Line, row.Cells = line.Line, row.Cells[:0]
-		if len(line.Cells) > 1 || line.Cell(0).IsList() {
-			row.Cells = append(row.Cells, line.Cells...)
-			return record.Data, nil
-		}
-		for word := range strings.FieldsSeq(line.Cell(0).Text) {
-			if len(row.Cells) == limit.Columns {
-				break // and so too wide to be a vector
-			}
-			row.Cells = append(row.Cells, record.Cell{Type: record.Text, Text: word})
+		if row.Line = line.Line; len(line.Cells) > 1 || line.Cell(0).IsList() {
+			row.Cells = append(row.Cells[:0], line.Cells...)
+		} else {
+			row.Cells = line.Cell(0).AppendWords(row.Cells[:0])
 		}
 		return record.Data, nil
 	}

@@ -121,12 +121,8 @@ func positionalColumns(first *record.Row) (id, text int) {
 	switch {
 	case len(first.Cells) < 2:
 		return -1, 0
-	case strings.Contains(first.Cells[0].Text, " ") && looksLikeID(first.Cells[1].Text):
+	case strings.Contains(first.Cells[0].Text, " ") && record.LooksLikeID(first.Cells[1].Text):
 		return 1, 0
 	}
 	return 0, 1
-}
-
-func looksLikeID(s string) bool {
-	return strings.ContainsAny(s, "0123456789") && !strings.Contains(s, " ")
 }

@@ -18,7 +18,7 @@ func isPlainList(head string, o Options) bool {
 	if err != nil { // such as a quote left open
 		first := record.FirstLine(head)
 		cells := strings.FieldsFunc(first, func(r rune) bool { return strings.ContainsRune(",;\t|", r) })
-		return len(cells) == 0 || record.Find(trial.Known, cells[0]) < 0 && (len(cells) == 1 || !looksLikeID(cells[0]))
+		return len(cells) == 0 || record.Find(trial.Known, cells[0]) < 0 && (len(cells) == 1 || !record.LooksLikeID(cells[0]))
 	}
 	header, chosen := rows.Columns(), chosenColumns(o.Columns)["query_text"]
 	switch rows.Format() {
@@ -37,7 +37,7 @@ func startWithIDs(rows record.Reader) bool {
 		if err != nil {
 			break
 		}
-		if !looksLikeID(row.Cells[0].Text) {
+		if !record.LooksLikeID(row.Cells[0].Text) {
 			return false
 		}
 	}
@@ -67,7 +67,7 @@ func checkList(head string, o Options) error {
 		if strings.HasPrefix(line, "<") && strings.HasSuffix(line, ">") || strings.HasPrefix(line, `{"`) {
 			markup++
 		}
-		if id, _, ok := cutID(line); ok && looksLikeID(id) {
+		if id, _, ok := cutID(line); ok && record.LooksLikeID(id) {
 			ids[id] = true
 		}
 	}

@@ -108,6 +108,12 @@ func ungroup(s string) string {
 	return strings.Join(groups, "")
 }
 
+// HasDigit is true of most ids, and of few names of columns or words of a query.
+func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// LooksLikeID reports whether s is one word with a digit in it.
+func LooksLikeID(s string) bool { return HasDigit(s) && !strings.Contains(s, " ") }
+
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // isNumber reports whether c reads as a finite number under either decimal mark.
@@ -134,6 +140,17 @@ func (c Cell) Items() []Cell {
 		items = append(items, c)
 	}
 	return items
+}
+
+// AppendWords cuts c at white space, for a table with no other separator. It stops
+// at the limit on columns, which is past that on anything read this way.
+func (c Cell) AppendWords(words []Cell) []Cell {
+	for word := range strings.FieldsSeq(c.Text) {
+		if words = append(words, Cell{Type: Text, Text: word}); len(words) >= limit.Columns {
+			break
+		}
+	}
+	return words
 }
 
 // Strings returns the ids of c's [Cell.Items].

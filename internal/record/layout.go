@@ -3,7 +3,6 @@ package record
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 type sampleRow struct {
@@ -92,7 +91,7 @@ func startsWithID(r sampleRow, keys map[string]bool) bool {
 	if knownNames(r.Cells[:1], keys) > 0 {
 		return len(first) == 1 && r.filled() > 1
 	}
-	return strings.ContainsFunc(first, unicode.IsDigit)
+	return HasDigit(first)
 }
 
 // titleLength counts the rows above the header of a table of one column, where

@@ -11,16 +11,18 @@ func (t *Table) markdown(w *bufio.Writer) {
 	if t.Title != "" {
 		fmt.Fprintf(w, "**%s**\n\n", escape.Markdown(t.Title))
 	}
-	rule := ""
-	for i, name := range t.Header {
+	for _, name := range t.Header {
 		fmt.Fprintf(w, "| %s ", escape.Markdown(name))
+	}
+	w.WriteString("|\n")
+	for i := range t.Header {
 		if t.isNumeric(i) {
-			rule += "| ---: "
+			w.WriteString("| ---: ")
 		} else {
-			rule += "| --- "
+			w.WriteString("| --- ")
 		}
 	}
-	fmt.Fprintf(w, "|\n%s|\n", rule)
+	w.WriteString("|\n")
 	for _, row := range t.Rows {
 		for _, cell := range row {
 			text := escape.Markdown(cell.text)
