@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -65,10 +64,10 @@ func TestAnEngineThatAlternatesIsUnstable(t *testing.T) {
 	var asked atomic.Int32
 	liveExperiment(t, oneLiveSystem, func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("q") == "two" && asked.Add(1)%2 == 0 {
-			io.WriteString(w, `["b", "a"]`)
+			fmt.Fprint(w, `["b", "a"]`)
 			return
 		}
-		io.WriteString(w, `["a", "b"]`)
+		fmt.Fprint(w, `["a", "b"]`)
 	})
 	r := resultsOf(t, "run", "--repeat", "2")
 	holds(t, fmt.Sprint(r.Runs[0].Unstable, r.Runs[0].Mean, r.Warnings), `[q2] map[RR:1] [live is unstable on 1 query`)
@@ -86,7 +85,7 @@ systems:
 		if r.FormValue("q") == "two" && !mended.Load() {
 			<-r.Context().Done()
 		}
-		io.WriteString(w, `["a"]`)
+		fmt.Fprint(w, `["a"]`)
 	})
 	holds(t, exits(t.Context(), t, exitError, "run"), `system "live" failed on 1 of 3 queries`, `query "q2": timed out`, "--allow-failures")
 	if _, err := os.Stat("assay-out"); err == nil {
@@ -109,7 +108,7 @@ func TestEveryFormatShowsAllowedFailures(t *testing.T) {
 		if r.FormValue("q") == "two" {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
-		io.WriteString(w, `["a"]`)
+		fmt.Fprint(w, `["a"]`)
 	})
 	for format, want := range map[string]string{
 		"table": "live failed on 1 query", "latex": "live failed on 1 query", "markdown": "live failed on 1 of 3", "csv": ",failed\n", "json": `"failed": [`,
@@ -124,7 +123,7 @@ func TestResuming(t *testing.T) {
 	var interrupt atomic.Pointer[context.CancelFunc]
 	liveExperiment(t, oneLiveSystem+`  - {name: next, http: {url: "${ENGINE}/next?q={query}", concurrency: 1, retries: 0}}`, func(w http.ResponseWriter, r *http.Request) {
 		if asked.Add(1) != stopAt.Load() {
-			io.WriteString(w, `[{"id": "b"}, {"id": "a", "title": "From `+r.FormValue("q")+`"}]`)
+			fmt.Fprint(w, `[{"id": "b"}, {"id": "a", "title": "From `+r.FormValue("q")+`"}]`)
 		} else if cancel := interrupt.Load(); cancel != nil {
 			(*cancel)()
 			<-r.Context().Done()

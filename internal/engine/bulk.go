@@ -196,6 +196,9 @@ func (b *bulk) add(doc corpus.Document) error {
 	if len(doc.ID) > maxIDBytes {
 		return fmt.Errorf("the id %q is over the cluster's limit of %d bytes; name another column with --id", prose.Clip(doc.ID, 80), maxIDBytes)
 	}
+	if len(b.ids) == 0 {
+		b.lines.Grow(bulkBytes + bulkBytes/16) // or the last document would double it
+	}
 	b.lines.WriteString(`{"index":{"_id":` + quoteJSON(doc.ID) + "}}\n")
 	if doc.Fields == nil {
 		doc.Fields = map[string]string{} // null is no document

@@ -59,7 +59,7 @@ func (c *Command) Validate() error {
 		return errors.New("the command would be the same for every query; put {query} or {id} in argv, stdin or env")
 	}
 	_, err := c.stdin()
-	return cmp.Or(err, c.refuseShell(), refuseDoubleBraces(strings.Join(all, " ")), c.Limits.validate())
+	return cmp.Or(err, c.refuseShell(), refuseDoubleBraces(strings.Join(all, " ")), c.validate())
 }
 
 // refuseShell finds a query that a shell which the user names would run as code.
@@ -233,7 +233,7 @@ func (b *commandBackend) read(output []byte, depth int) ([]hit, error) {
 		}
 		return hits, nil
 	}
-	if c.Hits == "" && !(bytes.HasPrefix(output, []byte("[")) && json.Valid(output)) {
+	if isList := bytes.HasPrefix(output, []byte("[")) && json.Valid(output); c.Hits == "" && !isList {
 		output = asList(output)
 	}
 	v, err := decode(output, b.secrets)

@@ -36,7 +36,7 @@ func play(part string) (status int) {
 
 func playing(t *testing.T, part, config string) *Command {
 	c := configured[Command](t, config, strconv.Quote(os.Args[0]))
-	c.Env = map[string]string{partVariable: part, "Q": "{query}"}
+	c.Env = map[string]string{partVariable: part, "Q": "{query}", "GORACE": "atexit_sleep_ms=0"}
 	return c
 }
 

@@ -41,7 +41,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 }
 
 func replying(t *testing.T, body string) string {
-	return serve(t, func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, body) })
+	return serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
 }
 
 // configured reads YAML in which URL stands for the address.
@@ -205,7 +205,7 @@ func TestRepeatFindsUnstableQueries(t *testing.T) {
 		q, _ := strconv.Atoi(r.FormValue("q"))
 		switch n := asked[q].Add(1); {
 		case q == 0 && n == 3:
-			io.WriteString(w, `[{"id": "b", "s": 2}, {"id": "a", "s": 1}]`)
+			fmt.Fprint(w, `[{"id": "b", "s": 2}, {"id": "a", "s": 1}]`)
 		case q == 2 && n == 2:
 			http.NotFound(w, r)
 		default: // scores that drift are no change of order

@@ -31,7 +31,7 @@ func TestFaultyServer(t *testing.T) {
 	withStatus := func(code int, body string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(code)
-			io.WriteString(w, body)
+			fmt.Fprint(w, body)
 		}
 	}
 	for name, c := range map[string]struct {
@@ -57,7 +57,7 @@ func TestFaultyServer(t *testing.T) {
 		"Solr's partial":     {withStatus(200, `{"responseHeader": {"partialResults": true}, "hits": []}`), "partial results", true},
 		"a cut body": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "99")
-			io.WriteString(w, `{"hits": []}`)
+			fmt.Fprint(w, `{"hits": []}`)
 		}, "the connection was dropped", true},
 		"an endless reply": {func(w http.ResponseWriter, _ *http.Request) {
 			for err := error(nil); err == nil; {
@@ -84,7 +84,7 @@ func TestFaultyServer(t *testing.T) {
 						c.fault(w, r)
 						return
 					}
-					io.WriteString(w, `{"hits": [{"id": "a"}], "error": null, "errors": []}`)
+					fmt.Fprint(w, `{"hits": [{"id": "a"}], "error": null, "errors": []}`)
 				})
 				timeout := map[bool]string{true: "500ms", false: "1m"}[name == "a hang"]
 				got := outcome(searchOne(t, configured[HTTP](t, `{url: "URL?q={query}", hits: hits, retries: 2, max_reply: 64KiB, timeout: `+timeout+`}`, url), "x"))
@@ -120,7 +120,7 @@ func TestAnyTextArrivesAsItIs(t *testing.T) {
 			v.Q, _ = url.PathUnescape(steps[2])
 		}
 		got.Store(fmt.Sprint(r.Method, " ", v))
-		io.WriteString(w, "[]")
+		fmt.Fprint(w, "[]")
 	})
 	for config, method := range map[string]string{
 		`{url: "URL/?q={query}&n={depth}&s=${SETTING}&qf=title^5 é"}`:                                                                    "GET",
@@ -217,7 +217,7 @@ func TestSigningIn(t *testing.T) {
 		if (user != "me" || password != "p@ss:/word") && r.Header.Get("Authorization") != "Bearer p@ss:/word" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
-		io.WriteString(w, `["a"]`)
+		fmt.Fprint(w, `["a"]`)
 	})
 	for _, config := range []string{
 		`{url: "http://URL?{query}", username: me, password: "${P}"}`,
@@ -243,7 +243,7 @@ func TestAnEchoedSecretGoesNoFurther(t *testing.T) {
 		case "/long": // so that shortening the message would cut the secret in two
 			http.Error(w, strings.Repeat("x", 225)+secret, http.StatusBadRequest)
 		case "/page":
-			io.WriteString(w, "<p>"+said)
+			fmt.Fprint(w, "<p>"+said)
 		case "/title":
 			fmt.Fprintf(w, `[{"id": "a", "title": %s, "text": %[1]s}]`, quoted)
 		case "/id":
@@ -294,7 +294,7 @@ func TestRedirects(t *testing.T) {
 }
 
 func TestAnAuthorityOfOnesOwn(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `["a"]`) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `["a"]`) }))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()

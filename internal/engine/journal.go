@@ -24,7 +24,7 @@ import (
 //
 // Its file, live-KEY.jsonl, has a line for each answer, written as it arrives:
 //
-//	{"query":"cTE=","hits":[{"Doc":"a","Score":2}],"texts":{"a":{"title":"A"}},"latency":1200000}
+//	{"query":"cTE=","docs":["a"],"scores":[2],"texts":["Title","Body"],"latency":1200000}
 //
 // KEY is a hash of all that decides the answers and that Assay can see. What it
 // cannot see is the engine's own state, so a journal is good for a day only, and its
@@ -40,13 +40,40 @@ type Journal struct {
 
 const journalLife = 24 * time.Hour
 
+// An entry is an answer as columns, which encode faster than a map of texts.
 type entry struct {
-	Query    []byte                 `json:"query"` // as bytes, because JSON would alter an id that is not UTF-8
-	Ranking  assay.Ranking          `json:"hits"`
-	Texts    map[string]search.Text `json:"texts,omitempty"`
-	Latency  time.Duration          `json:"latency"`
-	Unstable bool                   `json:"unstable,omitempty"`
-	Repeats  bool                   `json:"repeats,omitempty"`
+	Query    []byte        `json:"query"` // as bytes, because JSON would alter an id that is not UTF-8
+	Docs     []string      `json:"docs"`
+	Scores   []float64     `json:"scores"`
+	Texts    []string      `json:"texts"` // each document's title, and then its body
+	Latency  time.Duration `json:"latency"`
+	Unstable bool          `json:"unstable,omitempty"`
+	Repeats  bool          `json:"repeats,omitempty"`
+}
+
+func toEntry(a search.Answer) entry {
+	n := len(a.Ranking)
+	e := entry{[]byte(a.Query), a.Ranking.Docs(), make([]float64, n), make([]string, 2*n), a.Latency, a.Unstable, a.Repeats}
+	for i, h := range a.Ranking {
+		text := a.Texts[h.Doc]
+		e.Scores[i], e.Texts[2*i], e.Texts[2*i+1] = h.Score, text.Title, text.Body
+	}
+	return e
+}
+
+func (e entry) isWhole() bool {
+	return e.Query != nil && len(e.Scores) == len(e.Docs) && len(e.Texts) == 2*len(e.Docs)
+}
+
+func (e entry) answer() search.Answer {
+	a := search.Answer{Query: string(e.Query), Texts: map[string]search.Text{}, Latency: e.Latency, Unstable: e.Unstable, Repeats: e.Repeats}
+	for i, doc := range e.Docs {
+		a.Ranking = append(a.Ranking, assay.Hit{Doc: doc, Score: e.Scores[i]})
+		if text := (search.Text{Title: e.Texts[2*i], Body: e.Texts[2*i+1]}); text != (search.Text{}) {
+			a.Texts[doc] = text
+		}
+	}
+	return a
 }
 
 // A Task is what a journal's answers are to.
@@ -142,10 +169,7 @@ func (j *Journal) answers() iter.Seq[search.Answer] {
 		}
 		for line := range lines(io.NewSectionReader(j.file, 0, j.size)) {
 			var e entry
-			if json.Unmarshal(line, &e) != nil || e.Query == nil {
-				continue
-			}
-			if !yield(search.Answer{Query: string(e.Query), Ranking: e.Ranking, Texts: e.Texts, Latency: e.Latency, Unstable: e.Unstable, Repeats: e.Repeats}) {
+			if json.Unmarshal(line, &e) == nil && e.isWhole() && !yield(e.answer()) {
 				return
 			}
 		}
@@ -157,7 +181,7 @@ func (j *Journal) add(a search.Answer) error {
 	if j == nil || a.Err != nil {
 		return nil
 	}
-	line, err := json.Marshal(entry{[]byte(a.Query), a.Ranking, a.Texts, a.Latency, a.Unstable, a.Repeats})
+	line, err := json.Marshal(toEntry(a))
 	if err != nil {
 		return err
 	}

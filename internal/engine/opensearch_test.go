@@ -70,7 +70,7 @@ func TestAClusterThatWillNotListItsFields(t *testing.T) {
 			return
 		}
 		sent = requestLines(r)[1].Get("query.multi_match.fields").Raw
-		io.WriteString(w, `{"responses": [{"hits": {"hits": []}}]}`)
+		fmt.Fprint(w, `{"responses": [{"hits": {"hits": []}}]}`)
 	})
 	e := opened(t, configured[OpenSearch](t, `{url: URL/, index: i, weights: {title: 2.5}}`, address))
 	expect(t, outcome(searchAll(t, e.Searcher(Options{Warn: func(w ...string) { warned = fmt.Sprint(w) }}), numbered(1))["q0"]), "[]")
@@ -111,7 +111,7 @@ func (s *sink) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodHead && !s.exists:
 		w.WriteHeader(http.StatusNotFound)
 	case action == "_alias":
-		io.WriteString(w, `{"i": {"aliases": {}}}`)
+		fmt.Fprint(w, `{"i": {"aliases": {}}}`)
 	case action == "_count":
 		fmt.Fprintf(w, `{"count": %d}`, len(s.sent)-s.lost)
 	case action == "_bulk":
@@ -128,7 +128,7 @@ func (s *sink) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodHead && action != "_refresh" {
 			s.changes = append(s.changes, strings.TrimSpace(r.Method+" "+name[:min(len(name), len("i-assay"))]+" "+action))
 		}
-		io.WriteString(w, `{"shards_acknowledged": true}`)
+		fmt.Fprint(w, `{"shards_acknowledged": true}`)
 	}
 }
 

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/gate"
@@ -77,7 +78,7 @@ func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*O
 	}
 	r.SetDocuments(texts)
 	if e.config.History != "" && len(r.Runs) > 0 {
-		r.History = append(history, r.Point())
+		r.History = slices.Concat(history, []results.Point{r.Point()})
 	}
 	o.Results = r
 	return o, nil

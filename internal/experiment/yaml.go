@@ -14,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/index"
 	"github.com/assay-eval/assay/internal/prose"
 )
 
@@ -110,6 +111,7 @@ func (d *document) checkMapping(n *ast.MappingNode, t reflect.Type, path string)
 		} else if !known {
 			return d.errorf(at, "unknown key %q; %s", key.Value, prose.Suggest(key.Value, slices.Sorted(maps.Keys(fields))))
 		}
+		entry.Value = asWritten(entry.Value, valueType)
 		if err := d.check(entry.Value, valueType, at); err != nil {
 			return err
 		}
@@ -121,11 +123,24 @@ func (d *document) checkSequence(n *ast.SequenceNode, elem reflect.Type, path st
 	for i, value := range n.Values {
 		at := path + "/" + strconv.Itoa(i)
 		d.lines[at] = value.GetToken().Position.Line
-		if err := d.check(value, elem, at); err != nil {
+		n.Values[i] = asWritten(value, elem)
+		if err := d.check(n.Values[i], elem, at); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// asWritten keeps the spelling of a number that stands where text is wanted. The
+// library would turn 007 into "7", and 1.10 into "1.1".
+func asWritten(node ast.Node, t reflect.Type) ast.Node {
+	if t == reflect.TypeFor[index.List]() {
+		t = t.Elem()
+	}
+	if kind := node.Type(); t.Kind() == reflect.String && (kind == ast.IntegerType || kind == ast.FloatType || kind == ast.BoolType) {
+		return ast.String(node.GetToken())
+	}
+	return node
 }
 
 // yamlFields returns the types of a struct's fields by key.
