@@ -41,7 +41,7 @@ func withPlaceholders(value any) any {
 		}
 	case map[string]any:
 		for key, member := range v {
-			if placeholder := "{" + key + "}"; len(v) == 1 && member == nil && places.FindString(placeholder) == placeholder {
+			if placeholder := "{" + key + "}"; len(v) == 1 && member == nil && places().FindString(placeholder) == placeholder {
 				return placeholder
 			}
 			v[key] = withPlaceholders(member)

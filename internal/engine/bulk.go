@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,12 +48,15 @@ const (
 	maxIDBytes = 512 // the cluster's limit
 )
 
-// indexName matches no pattern and no list, so that deleting one deletes one.
-var indexName = regexp.MustCompile(`^[^-_+.\\/*?"<>|\s,#:\p{Lu}][^\\/*?"<>|\s,#:\p{Lu}]{0,199}$`)
+// isIndexName accepts no pattern and no list, so that deleting one deletes one.
+func isIndexName(name string) bool {
+	return name != "" && len(name) <= 200 && name == strings.ToLower(name) &&
+		!strings.ContainsAny(name[:1], "-_+.") && !strings.ContainsAny(name, `\/*?"<>|,#: `)
+}
 
 func (u *Upload) validate() error {
 	switch {
-	case !indexName.MatchString(u.Index):
+	case !isIndexName(u.Index):
 		return fmt.Errorf("%q cannot name an index; use lower-case letters, digits and dashes, starting with a letter or a digit", prose.Clip(u.Index, 80))
 	case u.Shards < 1:
 		return fmt.Errorf("the number of shards is %d; make it 1 or more", u.Shards)

@@ -47,7 +47,7 @@ func (s *Server) validate() error {
 		}
 	}
 	ways := 0
-	for _, given := range []bool{s.Username != "", s.Bearer != "", s.header("Authorization") != "", userInfo.MatchString(s.URL)} {
+	for _, given := range []bool{s.Username != "", s.Bearer != "", s.header("Authorization") != "", userInfo().MatchString(s.URL)} {
 		if given {
 			ways++
 		}
@@ -93,7 +93,7 @@ func (s *Server) client(dir string, limits Limits, secrets *secrets) (*client, e
 		if err := value.bind(secrets); err != nil {
 			return nil, err
 		}
-		if words := strings.Fields(value.fill(assay.Query{}, 0)); len(words) > 0 && credentialWords.MatchString(name) && !value.carriesQuery() {
+		if words := strings.Fields(value.fill(assay.Query{}, 0)); len(words) > 0 && credentialWords().MatchString(name) && !value.carriesQuery() {
 			secrets.add(words[len(words)-1], "***", true)
 		}
 		c.headers[http.CanonicalHeaderKey(name)] = value
@@ -122,7 +122,7 @@ func (c *client) signIn(s *Server) error {
 	}
 	if u.RawQuery != "" { // a variable may hold the whole address, with a key in it
 		for name, values := range u.Query() {
-			if credentialWords.MatchString(name) && !strings.Contains(s.URL, name+"=") {
+			if credentialWords().MatchString(name) && !strings.Contains(s.URL, name+"=") {
 				c.secrets.add(values[0], "***", true)
 			}
 		}

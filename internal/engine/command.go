@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,9 +36,9 @@ type Command struct {
 }
 
 var (
-	shells     = regexp.MustCompile(`(?i)^((ba|da|a|k|z|c|tc|fi)?sh|cmd|powershell|pwsh)(\.exe)?$`)
-	scriptFlag = regexp.MustCompile(`(?i)^(-[a-z]{0,3}c|/c|-command)$`)
-	batchFile  = regexp.MustCompile(`(?i)\.(bat|cmd)$`)
+	shells     = pattern(`(?i)^((ba|da|a|k|z|c|tc|fi)?sh|cmd|powershell|pwsh)(\.exe)?$`)
+	scriptFlag = pattern(`(?i)^(-[a-z]{0,3}c|/c|-command)$`)
+	batchFile  = pattern(`(?i)\.(bat|cmd)$`)
 )
 
 // Validate implements [Config].
@@ -66,12 +65,12 @@ func (c *Command) Validate() error {
 func (c *Command) refuseShell() error {
 	shell := ""
 	for i, arg := range c.Argv {
-		if name := filepath.Base(arg); shells.MatchString(name) {
+		if name := filepath.Base(arg); shells().MatchString(name) {
 			shell = strings.TrimSuffix(strings.ToLower(name), ".exe")
 		}
 		// The shells of Windows take all that follows as the script.
-		takesRest := shell == "cmd" || shell == "powershell" || batchFile.MatchString(c.Argv[0])
-		if parse(arg).carriesQuery() && (takesRest || (shell != "" && scriptFlag.MatchString(c.Argv[i-1]))) {
+		takesRest := shell == "cmd" || shell == "powershell" || batchFile().MatchString(c.Argv[0])
+		if parse(arg).carriesQuery() && (takesRest || (shell != "" && scriptFlag().MatchString(c.Argv[i-1]))) {
 			return errors.New(`a shell would run the query's text as code; pass it in env or stdin, or as in [sh, -c, 'mysearch -- "$1"', --, "{query}"]`)
 		}
 	}
@@ -130,7 +129,7 @@ func (c *Command) open(dir string, s *secrets) (backend, error) {
 	}
 	// The program inherits the environment, and may print any of it.
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); inheritedCredential.MatchString(name) && len(value) >= shortestCredential {
+		if name, value, _ := strings.Cut(variable, "="); inheritedCredential().MatchString(name) && len(value) >= shortestCredential {
 			s.add(value, "${"+name+"}", false)
 		}
 	}
@@ -148,7 +147,7 @@ func (c *Command) open(dir string, s *secrets) (backend, error) {
 	return b, nil
 }
 
-var inheritedCredential = regexp.MustCompile(`(?i)(key|token|secret|password)$`)
+var inheritedCredential = pattern(`(?i)(key|token|secret|password)$`)
 
 // files returns the paths that the command may be made of.
 func (b *commandBackend) files() []string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +32,7 @@ type secret struct{ text, mask string }
 // by chance, where masking it would spoil the text and give the value away.
 const shortestCredential = 8
 
-var credentialWords = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|session|signature`)
+var credentialWords = pattern(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|session|signature`)
 
 // lookUp returns a variable's value. It is a credential if its name or its label,
 // which is the word that introduces it, says so.
@@ -42,7 +41,7 @@ func (s *secrets) lookUp(name, label string) (string, error) {
 	if value = strings.TrimRight(value, "\r\n"); !ok || value == "" { // CI gives "" for a secret that it withholds
 		return "", fmt.Errorf("the environment variable %s is not set, or is empty; export it", name)
 	}
-	s.add(value, "${"+name+"}", credentialWords.MatchString(name+" "+label))
+	s.add(value, "${"+name+"}", credentialWords().MatchString(name+" "+label))
 	if label != passwordLabel {
 		s.settings = append(s.settings, value)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/assay-eval/assay"
 )
@@ -32,9 +33,14 @@ func (p part) isLiteral() bool { return p.placeholder == "" && p.variable == "" 
 // carriesQuery reports whether the part is filled from the file of queries.
 func (p part) carriesQuery() bool { return p.placeholder == "query" || p.placeholder == "id" }
 
+// pattern compiles on first use, so that other commands do not pay for it as they start.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 var (
-	places   = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)\}|\{(query|id|depth)\}`)
-	lastWord = regexp.MustCompile(`([\w-]+)\W{0,4}$`)
+	places   = pattern(`\$\$\{|\$\{([A-Za-z_]\w*)\}|\{(query|id|depth)\}`)
+	lastWord = pattern(`([\w-]+)\W{0,4}$`)
 )
 
 // parse returns a template that escapes nothing. "$${" stands for "${".
@@ -46,12 +52,12 @@ func parse(text string) template {
 		}
 	}
 	end := 0
-	for _, m := range places.FindAllStringSubmatchIndex(text, -1) {
+	for _, m := range places().FindAllStringSubmatchIndex(text, -1) {
 		before := text[end:m[0]]
 		literal(before)
 		switch end = m[1]; {
 		case m[2] >= 0:
-			t = append(t, part{variable: text[m[2]:m[3]], label: lastWord.FindString(before)})
+			t = append(t, part{variable: text[m[2]:m[3]], label: lastWord().FindString(before)})
 		case m[4] >= 0:
 			t = append(t, part{placeholder: text[m[4]:m[5]]})
 		default:
@@ -124,9 +130,9 @@ func (t template) constant(s *secrets) (string, error) {
 }
 
 var (
-	bracedWord   = regexp.MustCompile(`\{\w*\}`)
-	doubleBraces = regexp.MustCompile(`\{\{(query|id|depth)\}\}`)
-	userInfo     = regexp.MustCompile(`^[^/]*//[^/?]*@`)
+	bracedWord   = pattern(`\{\w*\}`)
+	doubleBraces = pattern(`\{\{(query|id|depth)\}\}`)
+	userInfo     = pattern(`^[^/]*//[^/?]*@`)
 )
 
 // parseURL escapes each place for its part of the URL. Before the query string a
@@ -150,14 +156,14 @@ func parseURL(text string) (template, error) {
 		inHost := !inQuery && !strings.Contains(strings.Replace(seen, "://", "", 1), "/")
 		switch {
 		case p.isLiteral():
-			if word := bracedWord.FindString(p.text); word != "" {
+			if word := bracedWord().FindString(p.text); word != "" {
 				return nil, fmt.Errorf("the url holds %s; the placeholders are {query}, {id} and {depth}, and a variable is ${NAME}", word)
 			}
 			seen += p.text
 			p.text = escapeStrays(p.text)
 		case p.placeholder != "" && inHost:
 			return nil, fmt.Errorf("{%s} would be part of the url's host; put it after a / or a ?", p.placeholder)
-		case inHost && userInfo.MatchString(text) && !strings.Contains(seen, "@"):
+		case inHost && userInfo().MatchString(text) && !strings.Contains(seen, "@"):
 			p.escape, p.label = escapeURL, passwordLabel
 		case p.placeholder != "" || inQuery:
 			p.escape = escapeURL
@@ -167,7 +173,7 @@ func parseURL(text string) (template, error) {
 }
 
 func refuseDoubleBraces(text string) error {
-	if m := doubleBraces.FindStringSubmatch(text); m != nil {
+	if m := doubleBraces().FindStringSubmatch(text); m != nil {
 		return fmt.Errorf("%s would be sent with braces around it; write {%s}", m[0], m[1])
 	}
 	return nil
