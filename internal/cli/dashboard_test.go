@@ -6,12 +6,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/assay-eval/assay/internal/browsertest"
+	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/testenv"
 )
@@ -62,33 +66,53 @@ func dl19Experiment(t *testing.T) string {
 	return writeFiles(t, map[string]string{"assay.yaml": config})
 }
 
+// earlierExperiment returns the arguments for holding two systems against earlier results
+// that lack one of them, a query and the first measure.
+func earlierExperiment(t *testing.T) []string {
+	dir := writeFiles(t, map[string]string{
+		"old.yaml":   "judgments: old.qrels\nmeasures: [RR]\nsystems: [{name: b, run: old.trec}]",
+		"assay.yaml": "queries: q.jsonl\njudgments: qrels\nmeasures: [P@1, RR]\nsystems: [{name: a, run: old.trec}, {name: b, run: new.trec}]",
+		"q.jsonl": `{"id": "1", "text": "one", "prefer": ["x", "y"]}` + "\n" + `{"id": "2", "text": "two", "prefer": ["x", "z"]}` + "\n" +
+			`{"id": "3", "text": "three"}`,
+		"old.qrels": "1 0 x 1\n2 0 x 1\n",
+		"qrels":     "1 0 x 1\n2 0 x 1\n3 0 x 1\n",
+		"old.trec":  "1 Q0 x 1 2 r\n1 Q0 y 2 1 r\n2 Q0 x 1 1 r\n3 Q0 x 1 1 r\n",
+		"new.trec":  "1 Q0 x 1 2 r\n1 Q0 y 2 1 r\n2 Q0 y 1 3 r\n2 Q0 z 2 2 r\n2 Q0 x 3 1 r\n3 Q0 x 1 1 r\n",
+	})
+	mustRun(t, "run", filepath.Join(dir, "old.yaml"), "-o", filepath.Join(dir, "old"))
+	return []string{dir, "--baseline", filepath.Join(dir, "old"), "--margin", "0.1"}
+}
+
 func TestDashboardInABrowser(t *testing.T) {
-	page := browsertest.New(t)
+	page, dir := browsertest.New(t), t.TempDir()
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	for name, experiment := range map[string]func(*testing.T) string{
-		"godoc":   func(*testing.T) string { return "../../examples/godoc" },
-		"scifact": func(t *testing.T) string { return testenv.RefData(t, "scifact") },
-		"dl19":    dl19Experiment,
-		"hostile": hostileExperiment,
+	for name, experiment := range map[string]func(*testing.T) []string{
+		"godoc":   func(*testing.T) []string { return []string{"../../examples/godoc"} },
+		"scifact": func(t *testing.T) []string { return []string{testenv.RefData(t, "scifact")} },
+		"dl19":    func(t *testing.T) []string { return []string{dl19Experiment(t)} },
+		"hostile": func(t *testing.T) []string { return []string{hostileExperiment(t)} },
+		"earlier": earlierExperiment,
 	} {
-		var report string
+		var address string
 		var r results.Results
-		t.Run(name, func(sub *testing.T) {
-			path, out := experiment(sub), t.TempDir()
-			if err := json.Unmarshal([]byte(mustRun(sub, "run", path, "-o", out, "--format", "json")), &r); err != nil {
-				sub.Fatal(err)
+		t.Run(name, func(t *testing.T) { // so that missing data skips only this one
+			out := filepath.Join(dir, name)
+			args := slices.Concat([]string{"run", "-o", out, "--format", "json"}, experiment(t))
+			if err := json.Unmarshal([]byte(mustRun(t, args...)), &r); err != nil {
+				t.Fatal(err)
 			}
-			report = (&url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(out, "report.html"))}).String()
+			address = (&url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(out, "report.html"))}).String()
 		})
-		if report != "" {
+		if address != "" {
 			t.Log("opening the report of", name)
 			before := len(page.Requests())
-			page.Open(report)
+			page.Open(address)
 			checkFigures(t, page, &r)
+			checkComparisons(t, page, &r)
 			page.Screenshot("dashboard-" + name)
 			checkExplorer(t, page, &r)
 			for _, request := range page.Requests()[before:] {
-				if !strings.HasPrefix(request, report) && request != "data:," {
+				if !strings.HasPrefix(request, address) && request != "data:," {
 					t.Errorf("the page asked for %s", request)
 				}
 			}
@@ -124,6 +148,53 @@ func checkFigures(t *testing.T, page *browsertest.Page, r *results.Results) {
 	page.Resize(1280, 800)
 }
 
+func checkComparisons(t *testing.T, page *browsertest.Page, r *results.Results) {
+	check := func(what, selector string, want []string) {
+		got := texts(page, selector)
+		for i := range got {
+			got[i] = strings.TrimLeft(got[i], "▲▼ ")
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%s (-results.json +page):\n%s", what, diff)
+		}
+	}
+	var want []string
+	for _, c := range r.Comparisons {
+		want = append(want, prose.Signed(c.Delta), prose.Figure(c.Interval.Low)+" to "+prose.Figure(c.Interval.High),
+			prose.Int(c.Queries), report.BareP(float64(c.PAdjusted), c.Alpha))
+	}
+	check("differences", "#comparison details.row td.n", want)
+
+	want = nil
+	for _, p := range r.Preferences {
+		want = append(want, prose.Int(p.Queries), prose.Int(p.Wins), prose.Int(p.Losses), prose.Int(p.N), report.BareP(float64(p.P), 0.05),
+			prose.Int(p.Both), prose.Int(p.BothWins), report.BareP(float64(p.BothP), 0.05))
+	}
+	check("preferences", "#preferences td", want)
+
+	c := r.Comparisons[0]
+	want = nil
+	for _, worse := range c.Regressions {
+		want = append(want, fmt.Sprintf("%.4f", worse.Delta))
+	}
+	check("regressions", fmt.Sprintf("#query-list tr:nth-child(-n+%d) td:nth-child(4)", len(want)), want)
+
+	// The explorer sorts the queries into the same groups as results.json.
+	const inGroup = `(() => {
+		const select = document.querySelector("[name=change]");
+		select.selectedIndex = %d;
+		select.dispatchEvent(new Event("input", {bubbles: true}));
+		return Number(document.querySelector("#shown").textContent.match(/of ([\d,]+)/)[1].replaceAll(",", ""));
+	})()`
+	g := c.Changes
+	for i, want := range []int{g.NewlyFirst, g.Improved, g.Unchanged, g.Worsened, g.NoLongerFirst, g.MissedByBoth} {
+		if got := browsertest.Eval[int](page, fmt.Sprintf(inGroup, i+1)); got != want {
+			t.Errorf("group %d has %d queries, want %d", i+1, got, want)
+		}
+	}
+	browsertest.Eval[int](page, fmt.Sprintf(inGroup, 0))
+}
+
 // checkExplorer finds one query by typing, opens it by keyboard, and again by its link.
 func checkExplorer(t *testing.T, page *browsertest.Page, r *results.Results) {
 	c := r.Comparisons[0]
@@ -143,7 +214,8 @@ func checkExplorer(t *testing.T, page *browsertest.Page, r *results.Results) {
 	browsertest.Eval[bool](page, fmt.Sprintf(`[...document.querySelectorAll("#query-list a")].find(a => a.text === %q).focus() ?? true`, text))
 	page.Press("\r")
 
-	want := append(r.Run(c.Baseline).Top[id], r.Run(c.Run).Top[id]...)
+	runs := results.Results{Runs: r.AllRuns()}
+	want := slices.Concat(runs.Run(c.Baseline).Top[id], runs.Run(c.Run).Top[id])
 	for range 2 {
 		page.Wait(`document.querySelector("dialog").open`)
 		got := browsertest.Eval[[]string](page, `[...document.querySelectorAll("dialog ol li")].map(li => li.dataset.doc)`)

@@ -111,6 +111,7 @@ type span struct {
 	Low, Mid, High place
 	Bounded        bool   // the interval is defined
 	Mark           *place // of zero or a target, if any
+	Limit          *place // of a margin, if any
 }
 
 func (a axis) span(low, mid, high float64) span {

@@ -1,12 +1,14 @@
 package dashboard
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
+	"github.com/assay-eval/assay/stats"
 )
 
 // The most comparisons that are plotted for one measure, and that get a panel.
@@ -33,7 +35,9 @@ type forest struct {
 	Ticks         []tick
 	Rows          []forestRow
 	LeftOut       int
-	Better, Worse int
+	Outcome       string
+	LowerIsBetter bool
+	Margin        *float64
 }
 
 type forestRow struct {
@@ -56,14 +60,17 @@ func newComparison(r *results.Results, cited *sources) *comparison {
 	}
 	first := leading(r)
 	section.Method = report.Method(r)
-	section.Test, section.Correction = cited.test(first[0].Test), cited.correction(first[0].Correction)
+	section.Test = cited.test(first[0].Test)
+	if report.IsAdjusted(r) {
+		section.Correction = cited.correction(first[0].Correction)
+	}
 	for rest := r.Comparisons; len(rest) > 0; {
 		n := slices.IndexFunc(rest, func(c results.Comparison) bool { return c.Measure != rest[0].Measure })
 		if n < 0 {
 			n = len(rest)
 		}
 		f := newForest(rest[:min(n, mostPlotted)], cited.measure(rest[0].Measure))
-		f.LeftOut = n - len(f.Rows)
+		f.LeftOut, f.Outcome = n-len(f.Rows), outcome(rest[:n])
 		section.Forests, rest = append(section.Forests, f), rest[n:]
 	}
 	shown := first[:min(len(first), mostPanels)]
@@ -73,8 +80,8 @@ func newComparison(r *results.Results, cited *sources) *comparison {
 
 // newForest takes comparisons on one measure: of several runs, or of one run's classes.
 func newForest(all []results.Comparison, measure term) forest {
-	f := forest{Measure: measure, Heading: "System", Level: prose.Level(all[0].Alpha)}
-	values := []float64{0}
+	f := forest{Measure: measure, Heading: "System", Level: prose.Level(all[0].Alpha), LowerIsBetter: all[0].LowerIsBetter, Margin: all[0].Margin}
+	values := []float64{0, tooLarge(&all[0])}
 	for _, c := range all {
 		values = append(values, c.Delta, c.Interval.Low, c.Interval.High)
 	}
@@ -87,11 +94,14 @@ func newForest(all []results.Comparison, measure term) forest {
 			Comparison: c,
 			Name:       c.Run,
 			Span:       a.span(c.Interval.Low, c.Delta, c.Interval.High),
-			P:          pValue(float64(c.PAdjusted), c.Alpha),
-			Words:      strings.ReplaceAll(string(c.Verdict), "_", " "),
+			P:          report.BareP(float64(c.PAdjusted), c.Alpha),
+			Words:      verdictOf(c),
 			Tone:       tones[c.Verdict],
 		}
 		row.Span.Mark = new(a.x(0))
+		if c.Margin != nil {
+			row.Span.Limit = new(a.x(tooLarge(c)))
+		}
 		switch {
 		case c.Class != "":
 			f.Heading, row.Name = "Class", c.Class
@@ -100,18 +110,48 @@ func newForest(all []results.Comparison, measure term) forest {
 		default:
 			row.Against = c.Baseline
 		}
-		switch row.Tone {
-		case "good":
-			f.Better++
-		case "bad":
-			f.Worse++
-		}
 		f.Rows = append(f.Rows, row)
 	}
 	return f
 }
 
-// pValue is prose.PValue for a column that is headed "p".
-func pValue(p, alpha float64) string {
-	return strings.TrimPrefix(strings.TrimPrefix(prose.PValue(p, alpha), "p "), "= ")
+// outcome sums up a forest's comparisons.
+func outcome(all []results.Comparison) string {
+	counts := map[string]int{}
+	for i := range all {
+		counts[verdictOf(&all[i])]++
+	}
+	var parts []string
+	for _, kind := range [][2]string{{"▲ ", "better"}, {"▼ ", "worse"}, {"", "no worse"}, {"", noVerdict}} {
+		if mark, words := kind[0], kind[1]; counts[words] > 0 {
+			parts = append(parts, mark+prose.Int(counts[words])+" "+words)
+		}
+	}
+	switch {
+	case len(parts) > 0:
+		return strings.Join(parts, ", ")
+	case all[0].Alternative != stats.TwoSided:
+		return "none significantly " + inWords(sought(&all[0]))
+	}
+	return "no significant difference"
+}
+
+const noVerdict = "withheld"
+
+func verdictOf(c *results.Comparison) string {
+	if c.Biased {
+		return noVerdict
+	}
+	return inWords(c.Verdict)
+}
+
+// tooLarge returns the change that the margin rules out, or NaN without one.
+func tooLarge(c *results.Comparison) float64 {
+	switch {
+	case c.Margin == nil:
+		return math.NaN()
+	case c.LowerIsBetter:
+		return *c.Margin
+	}
+	return -*c.Margin
 }

@@ -16,8 +16,10 @@ import (
 	"io"
 	"sync"
 
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/prose"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
 )
 
@@ -34,9 +36,11 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"count":   prose.Count,
 		"figure":  prose.Figure,
+		"beside":  prose.Beside,
 		"signed":  prose.Signed,
 		"number":  prose.Int,
 		"percent": percent,
+		"p":       func(p compare.Number) string { return report.BareP(float64(p), compare.DefaultAlpha) },
 		"shell":   func(words []string) string { return escape.Shell(words...) },
 	}).ParseFS(templateFiles, "web/*.html"))
 })

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/search"
 	"github.com/assay-eval/assay/measure"
+	"github.com/assay-eval/assay/stats"
 )
 
 // synthetic returns results in which no two systems rank the same document, which
@@ -101,12 +102,86 @@ func TestHeadline(t *testing.T) {
 	} {
 		r := results.Empty()
 		for i, v := range verdicts {
-			c := compare.Comparison{Baseline: "base", Run: string(rune('a' + i)), Measure: "AP", Verdict: v}
+			c := compare.Comparison{Baseline: "base", Run: string(rune('a' + i)), Measure: "AP", Verdict: v, Alternative: stats.TwoSided}
 			r.Comparisons = append(r.Comparisons, results.Comparison{Comparison: c})
 		}
 		if got, _ := headline(r); got != want {
 			t.Errorf("headline = %q, want %q", got, want)
 		}
+	}
+}
+
+// A page must not report as absent a difference that was not looked for.
+func TestWordsForNoFinding(t *testing.T) {
+	for _, test := range []struct {
+		set               func(*results.Comparison)
+		headline, outcome string
+	}{
+		{func(c *results.Comparison) { c.Alternative = stats.Greater }, "No system is significantly better than base on AP", "none significantly better"},
+		{
+			func(c *results.Comparison) { c.Alternative, c.LowerIsBetter = stats.Greater, true },
+			"No system is significantly worse than base on AP", "none significantly worse",
+		},
+		{func(c *results.Comparison) { c.Biased = true }, "There is no verdict on AP until the pool is judged", "2 withheld"},
+		{
+			func(c *results.Comparison) { c.Verdict, c.Margin = compare.NoWorse, new(0.05) },
+			"a and b are no worse than base on AP (margin 0.05)", "2 no worse",
+		},
+	} {
+		r := results.Empty()
+		for _, name := range []string{"a", "b"} {
+			c := results.Comparison{Comparison: compare.Comparison{Baseline: "base", Run: name, Measure: "AP", Verdict: compare.Undecided, Alternative: stats.TwoSided}}
+			test.set(&c)
+			r.Comparisons = append(r.Comparisons, c)
+		}
+		if got, _ := headline(r); got != test.headline {
+			t.Errorf("headline = %q, want %q", got, test.headline)
+		}
+		if got := outcome(r.Comparisons); got != test.outcome {
+			t.Errorf("outcome = %q, want %q", got, test.outcome)
+		}
+	}
+}
+
+func TestKappaGoesByItsInterval(t *testing.T) {
+	for _, test := range []struct {
+		n                int
+		low, kappa, high float64
+		want             string
+	}{
+		{200, 0.80, 0.85, 0.90, "meets it"},
+		{40, 0.70, 0.85, 1, "too few pairs"},
+		{40, 0.60, 0.75, 0.90, "too few pairs"},
+		{3, 1, 1, 1, "too few pairs"},
+		{200, 0.60, 0.69, 0.79, "falls short"},
+	} {
+		r := synthetic(t, 1, 1)
+		r.Judgments.Agreement = []results.Agreement{{N: test.n, Kappa: compare.Number(test.kappa), Interval: compare.Interval{Low: test.low, High: test.high}}}
+		if !strings.Contains(render(t, r), test.want) {
+			t.Errorf("%+v: the page does not say so", test)
+		}
+	}
+}
+
+// Answer patterns leave the judgments without a hash of their own.
+func TestTrendMarksChangedAnswerPatterns(t *testing.T) {
+	r := synthetic(t, 1, 1)
+	for _, hash := range []string{"a", "a", "b"} {
+		r.History = append(r.History, results.Point{Inputs: []results.Input{{Role: results.RoleQueries, SHA256: hash}}})
+	}
+	if got := newTrend(r, newSources(r)).Changes; got != 1 {
+		t.Errorf("%d changes, want 1", got)
+	}
+}
+
+func TestLongQueriesFit(t *testing.T) {
+	r := synthetic(t, 50, 2)
+	for id, q := range r.Queries {
+		q.Class = strings.Repeat("<", 40_000) // six bytes each in the page
+		r.Queries[id] = q
+	}
+	if page := render(t, r); len(page) >= 10_000_000 || !strings.Contains(page, "queries that changed least") {
+		t.Errorf("the page has %d bytes, want under 10 MB and word of what is left out", len(page))
 	}
 }
 

@@ -32,8 +32,8 @@ type explorer struct {
 // explorerData and the types in it are mirrored by the typedefs of explorer.js.
 type explorerData struct {
 	Runs     []string          `json:"runs"`
-	Pairs    [][2]int          `json:"pairs"` // the baseline and run of each comparison
-	Measures []explorerMeasure `json:"measures"`
+	Pairs    [][2]int          `json:"pairs"`    // the baseline and run of each comparison
+	Measures []explorerMeasure `json:"measures"` // the verdict's first
 	Relevant float64           `json:"relevant"`
 	Grades   []gradeStyle      `json:"grades"`
 	Queries  []*explorerQuery  `json:"queries"`
@@ -79,24 +79,32 @@ func newExplorer(r *results.Results) (*explorer, error) {
 		}
 	}
 
-	const bytesPerScore, bytesPerQuery = 7, 150
-	measures := r.Measures[:max(1, min(len(r.Measures), dataBudget/2/bytesPerScore/len(runs)/len(order)))]
-	if len(measures) < len(r.Measures) {
-		e.LeftOut = append(e.LeftOut, "each query's "+prose.Join(r.Measures[len(measures):], "and"))
-	}
-	if fit := dataBudget / (bytesPerQuery + len(runs)*(len(measures)+1)*bytesPerScore); fit < len(order) {
-		e.LeftOut = append(e.LeftOut, "the "+prose.Count(len(order)-fit, "query")+" that changed least")
-		order = order[:fit]
+	const bytesPerScore = 10
+	lead := r.LeadingMeasure()
+	measures := slices.Concat([]string{lead}, slices.DeleteFunc(slices.Clone(r.Measures), func(name string) bool { return name == lead }))
+	if fit := max(1, dataBudget/2/bytesPerScore/len(runs)/len(order)); fit < len(measures) {
+		e.LeftOut = append(e.LeftOut, "each query's "+prose.Join(measures[fit:], "and"))
+		measures = measures[:fit]
 	}
 	for _, name := range measures {
 		data.Measures = append(data.Measures, explorerMeasure{name, report.ColumnOf(name).LowerIsBetter})
 	}
-	for _, id := range order {
-		data.Queries = append(data.Queries, newExplorerQuery(id, r.Queries[id], runs, measures))
+	size := 0
+	for i, id := range order {
+		if size > dataBudget {
+			e.LeftOut = append(e.LeftOut, "the "+prose.Count(len(order)-i, "query")+" that changed least")
+			break
+		}
+		q := newExplorerQuery(id, r.Queries[id], runs, measures)
+		encoded, err := json.Marshal(q)
+		if err != nil {
+			return nil, err
+		}
+		data.Queries, size = append(data.Queries, q), size+len(encoded)+1
 	}
 
 	if runs[0].Top != nil {
-		leftOut, err := data.addRankings(r, runs)
+		leftOut, err := data.addRankings(r, runs, size)
 		if err != nil {
 			return nil, err
 		}
@@ -108,6 +116,10 @@ func newExplorer(r *results.Results) (*explorer, error) {
 	return e, err
 }
 
+// precision keeps three decimals more than are shown, so that a difference of two scores
+// rounds as the true one does.
+const precision = 1e7
+
 func newExplorerQuery(id string, about results.Query, runs []results.Run, measures []string) *explorerQuery {
 	q := &explorerQuery{ID: id, Text: prose.Clip(about.Text, 400), Class: about.Class, Scores: make([][]compare.Number, len(runs))}
 	for i, run := range runs {
@@ -117,7 +129,7 @@ func newExplorerQuery(id string, about results.Query, runs []results.Run, measur
 				if !ok {
 					v = math.NaN() // an earlier run may lack a measure
 				}
-				q.Scores[i] = append(q.Scores[i], compare.Number(math.Round(v*1e4)/1e4))
+				q.Scores[i] = append(q.Scores[i], compare.Number(math.Round(v*precision)/precision))
 			}
 		}
 		if runs[0].FirstRight != nil {
@@ -127,14 +139,10 @@ func newExplorerQuery(id string, about results.Query, runs []results.Run, measur
 	return q
 }
 
-// addRankings gives the queries their rankings, in order, while the budget lasts.
-// It returns what it had to leave out.
-func (d *explorerData) addRankings(r *results.Results, runs []results.Run) (leftOut []string, err error) {
-	scores, err := json.Marshal(d)
-	if err != nil {
-		return nil, err
-	}
-	size, bare := len(scores), 0
+// addRankings gives the queries their rankings, in order, while the budget lasts, of
+// which size bytes are spent. It returns what it had to leave out.
+func (d *explorerData) addRankings(r *results.Results, runs []results.Run, size int) (leftOut []string, err error) {
+	bare := 0
 	texts := map[string]int{} // places in d.Texts
 	textOf := func(doc string) int {
 		t, ok := r.Documents[doc]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/agree"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
 )
@@ -74,9 +75,6 @@ func styleOf(styles []gradeStyle, grade float64) int {
 	return len(styles) - 1
 }
 
-// kappaTarget is the usual mark of good agreement.
-const kappaTarget = 0.8
-
 // labels is the section on the judgments.
 type labels struct {
 	*results.Judgments
@@ -103,9 +101,15 @@ type coverage struct {
 
 type kappaRow struct {
 	results.Agreement
-	Text string
-	Met  bool
-	Span span
+	Text, Words, Tone string
+	Span              span
+}
+
+// standings holds the words and the tone of each.
+var standings = map[agree.Standing][2]string{
+	agree.Met:    {"✓ meets it", "good"},
+	agree.Missed: {"✕ falls short", "bad"},
+	agree.Unsure: {"? too few pairs to tell", ""},
 }
 
 func newLabels(r *results.Results, cited *sources) *labels {
@@ -113,7 +117,7 @@ func newLabels(r *results.Results, cited *sources) *labels {
 	if j == nil || j.Pairs == 0 {
 		return nil
 	}
-	l := &labels{Judgments: j, Target: kappaTarget}
+	l := &labels{Judgments: j, Target: agree.DefaultTarget}
 	for _, style := range gradeStyles(j) {
 		share := float64(style.Pairs) / float64(j.Pairs)
 		l.Bars = append(l.Bars, gradeBar{style, share, place(100 * share)})
@@ -127,12 +131,13 @@ func newLabels(r *results.Results, cited *sources) *labels {
 
 	values := []float64{0, 1}
 	for _, pair := range j.Agreement {
-		values = append(values, float64(pair.Kappa))
+		values = append(values, float64(pair.Kappa), pair.Interval.Low, pair.Interval.High)
 	}
 	a := fit(values...)
 	for _, pair := range j.Agreement {
-		kappa := float64(pair.Kappa)
-		row := kappaRow{pair, prose.Figure(kappa), kappa >= kappaTarget, span{Mid: a.x(kappa), Mark: new(a.x(kappaTarget))}}
+		kappa, standing := float64(pair.Kappa), standings[pair.Against(l.Target)]
+		row := kappaRow{pair, prose.Beside(kappa, l.Target), standing[0], standing[1], a.span(pair.Interval.Low, kappa, pair.Interval.High)}
+		row.Span.Mark = new(a.x(l.Target))
 		l.Kappas, l.Kappa, l.Ticks = append(l.Kappas, row), cited.method(kappaMethod), a.ticks(a.x)
 	}
 	return l

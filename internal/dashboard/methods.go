@@ -49,9 +49,10 @@ var methods = []compare.Method{{
 	Source:      "Conover 1999, Practical Nonparametric Statistics",
 }, {
 	Name: kappaMethod, Title: "Cohen's kappa",
-	Description: "How far two judges agree beyond chance, on the pairs that both labelled. 0.8 is the usual target.",
-	Formula:     "(observed agreement − chance agreement) / (1 − chance agreement)",
-	Source:      "Cohen 1960, A coefficient of agreement for nominal scales",
+	Description: "How far two judges agree beyond chance, on the pairs that both labelled. 0.8 is the usual target. " +
+		"It is met when the whole 95% interval reaches it, and missed when none of it does, given 30 pairs or more.",
+	Formula: "(observed agreement − chance agreement) / (1 − chance agreement)",
+	Source:  "Cohen 1960, A coefficient of agreement for nominal scales",
 }, {
 	Name: latencyMethod, Title: "latency",
 	Description: "The time from sending a request to having its whole answer, at the median and the 95th percentile.",

@@ -19,6 +19,7 @@ type panel struct {
 
 	Differences *chart
 	Tests       []testRow
+	TestNote    string
 	Groups      []group
 	Ranks       *rankGrid
 	ByClass     *forest
@@ -58,8 +59,9 @@ func newPanels(r *results.Results, comparisons []*results.Comparison, cited *sou
 			p.ByClass = new(newForest(c.Classes, cited.measure(c.Measure)))
 		}
 		if before, after := find(c.Baseline), find(c.Run); before != nil && after != nil {
-			d := differences(before, after, c.Measure)
+			d := differences(before, after, c.Measure, tested(c, r.Runs))
 			p.Tests, p.Differences = tests(c, d, cited), differenceChart(c, d)
+			p.TestNote = testNote(c, p.Tests)
 			p.Ranks = newRankGrid(before, after)
 		}
 		panels[i] = p
@@ -67,10 +69,18 @@ func newPanels(r *results.Results, comparisons []*results.Comparison, cited *sou
 	return panels
 }
 
-func differences(before, after *results.Run, measure string) []float64 {
+// tested returns the rule for which of a pair's queries a comparison was made on.
+func tested(c *results.Comparison, runs []results.Run) func(query string) bool {
+	return func(query string) bool {
+		// The Tukey test takes only those that every system has.
+		return c.Test != "tukey" || !slices.ContainsFunc(runs, func(run results.Run) bool { return run.PerQuery[query] == nil })
+	}
+}
+
+func differences(before, after *results.Run, measure string, keep func(query string) bool) []float64 {
 	var x, y []float64
 	for _, query := range slices.Sorted(maps.Keys(before.PerQuery)) {
-		if values, ok := after.PerQuery[query]; ok {
+		if values, ok := after.PerQuery[query]; ok && keep(query) {
 			x, y = append(x, before.PerQuery[query][measure]), append(y, values[measure])
 		}
 	}
@@ -92,24 +102,44 @@ func tests(c *results.Comparison, d []float64, cited *sources) []testRow {
 	}
 	var rows []testRow
 	add := func(name, basis string, result stats.Result) {
-		chosen := name == c.Test && c.Alternative == stats.TwoSided
-		if chosen {
+		isOwn := name == c.Test && c.Alternative == stats.TwoSided
+		if isOwn {
 			result = stats.Result{N: c.N, Statistic: float64(c.Statistic), P: float64(c.P)}
 		}
 		statistic := prose.Figure(result.Statistic)
-		if result.Statistic == math.Trunc(result.Statistic) {
+		if result.Statistic == math.Trunc(result.Statistic) && math.Abs(result.Statistic) < 1<<53 {
 			statistic = prose.Int(int(result.Statistic))
 		}
-		rows = append(rows, testRow{cited.test(name), statistic, pValue(result.P, c.Alpha), basis, result.N, result.P < c.Alpha, chosen})
+		rows = append(rows, testRow{
+			Test: cited.test(name), Statistic: statistic, P: report.BareP(result.P, c.Alpha), Basis: basis, N: result.N,
+			Significant: result.P < c.Alpha && !c.Biased, Chosen: isOwn && !c.Biased,
+		})
 	}
 	add("t", "the mean", stats.TTest(d, stats.TwoSided))
 	add("permutation", "the mean", stats.Permutation(d, stats.TwoSided, stats.Resampling{Resamples: quickResamples, Seed: 1234}))
 	add("wilcoxon", "ranks", stats.Wilcoxon(d, stats.TwoSided))
-	add("sign", "wins", stats.SignTest(above, below, stats.TwoSided))
+	add("sign", "signs", stats.SignTest(above, below, stats.TwoSided))
 	if f := c.Flips; f != nil {
 		add("mcnemar", "flips", stats.SignTest(f.WrongToRight, f.RightToWrong, stats.TwoSided))
 	}
 	return rows
+}
+
+// testNote says how the tests stand to the verdict.
+func testNote(c *results.Comparison, rows []testRow) string {
+	var note string
+	switch {
+	case c.Biased:
+		return "These rest on a biased sample of labels, and show nothing yet."
+	case !slices.ContainsFunc(rows, func(row testRow) bool { return row.Chosen }):
+		note = "None of these decides: the verdict's own test gives " + prose.PValue(float64(c.PAdjusted), c.Alpha) + ". "
+	case c.PAdjusted.Defined() && c.PAdjusted != c.P:
+		note = "The verdict goes by the adjusted " + prose.PValue(float64(c.PAdjusted), c.Alpha) + ". "
+	}
+	if c.Test != "permutation" || c.Alternative != stats.TwoSided {
+		note += "The permutation test here takes at most " + prose.Count(quickResamples, "resample") + "."
+	}
+	return note
 }
 
 // differenceChart draws a bar for each query, from the worst change to the best.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/prose"
@@ -25,16 +24,22 @@ type summary struct {
 	More        int // sentences left to the comparison
 	GateSummary string
 
-	Measures []term
+	Measures []scoreColumn
 	Rows     []scoreRow
 	Live     bool // a run has a latency
 	Level    string
 	Interval term
 	Latency  term
 	Against  string // what the marks are against
+	OneSided bool
 }
 
 type sentence struct{ Text, Outlook, Tone string }
+
+type scoreColumn struct {
+	Term          term
+	LowerIsBetter bool
+}
 
 type scoreRow struct {
 	*results.Run
@@ -91,70 +96,11 @@ func leading(r *results.Results) []*results.Comparison {
 	return first
 }
 
-// headline answers the question in a sentence.
-func headline(r *results.Results) (text, tone string) {
-	first := leading(r)
-	switch {
-	case len(first) == 1:
-		return report.Claim(first[0]) + " on " + first[0].Measure, tones[first[0].Verdict]
-	case len(first) > 1:
-		return manyVerdicts(first)
-	case len(r.Runs) > 0 && len(r.Measures) > 0:
-		name := r.Measures[0]
-		best := byScore(r.Runs, name)[0]
-		if len(r.Runs) > 1 {
-			return fmt.Sprintf("%s has the best %s of %s: %s", best.Name, name, prose.Count(len(r.Runs), "run"), prose.Figure(best.Mean[name])), ""
-		}
-		return fmt.Sprintf("%s scores %s on %s", best.Name, prose.Figure(best.Mean[name]), name), ""
-	case len(r.Vectors) > 0:
-		v := r.Vectors[0]
-		return fmt.Sprintf("%s of the synthetic rows are realistic, and they reach %s of the real ones", percent(v.Precision), percent(v.Recall)), ""
-	}
-	return "There are no judgments yet: " + prose.Count(r.ToJudge, "pair") + " to judge with assay judge", ""
-}
-
-func manyVerdicts(all []*results.Comparison) (text, tone string) {
-	baseline := all[0].Baseline
-	if all[0].Earlier {
-		baseline = "before"
-	} else if slices.ContainsFunc(all, func(c *results.Comparison) bool { return c.Baseline != baseline }) {
-		decided := slices.DeleteFunc(slices.Clone(all), func(c *results.Comparison) bool { return tones[c.Verdict] == "" })
-		return fmt.Sprintf("%s of %s differ significantly on %s", prose.Int(len(decided)), prose.Count(len(all), "pair"), all[0].Measure), ""
-	}
-	var parts []string
-	for _, verdict := range []compare.Verdict{compare.Better, compare.Worse, compare.NoWorse} {
-		var names []string
-		for _, c := range all {
-			if c.Verdict == verdict {
-				names = append(names, c.Run)
-			}
-		}
-		if len(names) > 0 {
-			parts = append(parts, subject(names)+" "+strings.ReplaceAll(string(verdict), "_", " "))
-			tone = cmp.Or(tones[verdict], tone)
-		}
-	}
-	if len(parts) == 0 {
-		return fmt.Sprintf("No system differs significantly from %s on %s", baseline, all[0].Measure), ""
-	}
-	return fmt.Sprintf("%s than %s on %s", prose.Join(parts, "and"), baseline, all[0].Measure), tone
-}
-
-// subject returns "a is", "a and b are" or "7 systems are".
-func subject(names []string) string {
-	switch {
-	case len(names) == 1:
-		return names[0] + " is"
-	case len(names) > 3:
-		return prose.Count(len(names), "system") + " are"
-	}
-	return prose.Join(names, "and") + " are"
-}
-
 func (s *summary) addScores(r *results.Results, cited *sources) {
 	alpha := compare.DefaultAlpha
 	if len(r.Comparisons) > 0 {
 		alpha, s.Against = r.Comparisons[0].Alpha, r.Comparisons[0].Baseline
+		s.OneSided = r.Comparisons[0].Alternative != stats.TwoSided
 		if r.Comparisons[0].Earlier {
 			s.Against = "before"
 		}
@@ -170,8 +116,8 @@ func (s *summary) addScores(r *results.Results, cited *sources) {
 		}
 	}
 	for _, name := range r.Measures {
-		s.Measures = append(s.Measures, cited.measure(name))
 		column := report.ColumnOf(name)
+		s.Measures = append(s.Measures, scoreColumn{cited.measure(name), column.LowerIsBetter})
 		best := column.Best(means)
 		for i, row := range s.Rows {
 			mean := column.Value(row.Mean)
@@ -216,7 +162,7 @@ func byInterest(r *results.Results) []results.Run {
 	if len(r.Runs) <= paletteSize || len(r.Measures) == 0 {
 		return r.Runs
 	}
-	return slices.Concat(r.Runs[:1], byScore(r.Runs[1:], r.Measures[0]))
+	return slices.Concat(r.Runs[:1], byScore(r.Runs[1:], r.LeadingMeasure()))
 }
 
 func runPalette(r *results.Results) palette {

@@ -33,7 +33,7 @@ func newTrend(r *results.Results, cited *sources) *trend {
 	x := axis{low: -0.5, high: float64(len(points)) - 0.5}
 	var rules []tick
 	for i := 1; i < len(points); i++ {
-		if points[i].Judgments != points[i-1].Judgments {
+		if !points[i].SameJudgments(points[i-1]) {
 			rules = append(rules, tick{x.x(float64(i) - 0.5), "◆"})
 		}
 	}
@@ -69,7 +69,7 @@ func (t *trend) plot(ch *chart, runs []results.Run, points []results.Point, x ax
 		var stretch []point
 		for i, p := range points {
 			mean, ok := p.Means[run.Name][measure]
-			if !ok || i > 0 && p.Judgments != points[i-1].Judgments {
+			if !ok || i > 0 && !p.SameJudgments(points[i-1]) {
 				path, stretch = path+line(stretch), nil
 			}
 			if !ok {
@@ -78,6 +78,9 @@ func (t *trend) plot(ch *chart, runs []results.Run, points []results.Point, x ax
 			at := point{x.x(float64(i)), y.y(mean)}
 			if stretch = append(stretch, at); len(points) <= mostDots || len(stretch) == 1 {
 				title := fmt.Sprintf("%s: %s, %s %.8s", run.Name, prose.Figure(mean), p.Created.Format(time.DateTime), p.Commit)
+				if failed := p.Failed[run.Name]; failed > 0 {
+					title += "; failed on " + prose.Count(failed, "query")
+				}
 				ch.Dots = append(ch.Dots, dot{class, title, at.x, at.y})
 			}
 		}

@@ -48,7 +48,7 @@ func PValue(p, alpha float64) string {
 		return "p undefined"
 	case p < 1e-300: // where float64 starts to lose digits
 		return "p < 1e-300"
-	case p == 1:
+	case p >= 0.9995 && p >= alpha: // what would round to 1.000
 		return "p = 1"
 	}
 	return "p = " + Beside(p, alpha)

@@ -14,6 +14,7 @@ func TestFigures(t *testing.T) {
 		{Beside(0.64996, 0.65), "0.64996"},
 		{Beside(0.65, 0.65), "0.650"},
 		{PValue(0.002, 0.05), "p = 0.002"},
+		{PValue(0.99999, 0.05), "p = 1"},
 		{PValue(0.0496, 0.05), "p = 0.0496"},
 		{PValue(1.907e-6, 0.05), "p = 1.9e-06"},
 		{PValue(math.SmallestNonzeroFloat64, 0.05), "p < 1e-300"},

@@ -103,10 +103,15 @@ func Method(r *results.Results) string {
 		side = "one-sided (" + side + ")"
 	}
 	text := fmt.Sprintf("%s, %s, alpha %v", test, side, c.Alpha)
-	if n := len(onMeasure(r, c.Measure)); n > 1 && c.Correction != "none" {
-		text += fmt.Sprintf("; p adjusted for %s a measure (%s)", prose.Count(n, "comparison"), titleOf(compare.Corrections(), c.Correction))
+	if IsAdjusted(r) {
+		text += fmt.Sprintf("; p adjusted for %s a measure (%s)", prose.Count(len(leading(r)), "comparison"), titleOf(compare.Corrections(), c.Correction))
 	}
 	return strings.ToUpper(text[:1]) + text[1:] + "."
+}
+
+// IsAdjusted reports whether a correction applies to the p-values on the first measure.
+func IsAdjusted(r *results.Results) bool {
+	return len(leading(r)) > 1 && r.Comparisons[0].Correction != "none"
 }
 
 func titleOf(methods []compare.Method, name string) string {
@@ -196,8 +201,12 @@ func figure[T ~float64](v T) table.Cell { return table.Formatted(float64(v), pro
 func signed(v float64) table.Cell { return table.Formatted(v, prose.Signed(v)) }
 
 func pCell(p compare.Number, alpha float64) table.Cell {
-	text := prose.PValue(float64(p), alpha)
-	return table.Formatted(float64(p), strings.TrimPrefix(strings.TrimPrefix(text, "p "), "= "))
+	return table.Formatted(float64(p), BareP(float64(p), alpha))
+}
+
+// BareP is prose.PValue for a column that is headed "p".
+func BareP(p, alpha float64) string {
+	return strings.TrimPrefix(strings.TrimPrefix(prose.PValue(p, alpha), "p "), "= ")
 }
 
 // Preferences returns how each run orders the preferred pairs, or nil.

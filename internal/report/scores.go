@@ -156,6 +156,7 @@ type Column struct {
 	Name          string
 	Decimals      int
 	LowerIsBetter bool
+	IsCount       bool // a total, of which none is best
 }
 
 // ColumnOf returns the column of a measure. Scores that were made elsewhere have
@@ -165,7 +166,7 @@ func ColumnOf(name string) Column {
 	if m, err := measure.Parse(name); err == nil {
 		c.LowerIsBetter = m.LowerIsBetter()
 		if m.Aggregation() == measure.Total {
-			c.Decimals = 0
+			c.Decimals, c.IsCount = 0, true
 		}
 	}
 	return c
@@ -190,6 +191,9 @@ func (c Column) Value(values map[string]float64) float64 {
 // Best returns the best of the column's values, or NaN when there is none.
 func (c Column) Best(rows []map[string]float64) float64 {
 	best := math.NaN()
+	if c.IsCount {
+		return best
+	}
 	for _, row := range rows {
 		if v := c.Value(row); math.IsNaN(best) || (v < best && c.LowerIsBetter) || (v > best && !c.LowerIsBetter) {
 			best = v

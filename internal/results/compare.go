@@ -44,6 +44,9 @@ type Comparison struct {
 	Classes []Comparison `json:"classes,omitempty"`
 }
 
+// earlierSuffix tells a run of earlier results from its namesake.
+const earlierSuffix = " (earlier)"
+
 // Comparing says how to compare the runs of some [Results].
 type Comparing struct {
 	compare.Options
@@ -254,7 +257,7 @@ func (c *Comparer) test(pairs []pairing, s scope, o compare.Options) ([]Comparis
 			return nil, err
 		}
 		if p.earlier {
-			before.Name += " (earlier)"
+			before.Name += earlierSuffix
 		}
 		if len(systems) == 0 {
 			systems = append(systems, before)

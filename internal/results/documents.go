@@ -18,29 +18,45 @@ const (
 	bodyLength   = 220
 )
 
-// QueriesByChange returns the scored queries, those on which the runs differ most
-// on the first measure first. That is the order in which detail is worth keeping.
+// QueriesByChange returns the scored queries, those on which the compared runs differ
+// most on the leading measure first. That is the order in which detail is worth keeping.
 func (r *Results) QueriesByChange() []string {
-	runs := r.AllRuns()
-	type span struct{ low, high float64 }
-	spans := map[string]span{}
-	for _, run := range runs {
-		for query, values := range run.PerQuery {
-			s, ok := spans[query]
-			if !ok {
-				s = span{math.Inf(1), math.Inf(-1)}
-			}
-			value := 0.0
-			if len(r.Measures) > 0 {
-				value = values[r.Measures[0]]
-			}
-			spans[query] = span{min(s.low, value), max(s.high, value)}
+	name, rivals := r.LeadingMeasure(), r.rivals()
+	widths := map[string]float64{}
+	for _, run := range r.AllRuns() {
+		for query := range run.PerQuery {
+			widths[query] = 0
 		}
 	}
-	width := func(query string) float64 { return spans[query].high - spans[query].low }
-	return slices.SortedFunc(maps.Keys(spans), func(a, b string) int {
-		return cmp.Or(cmp.Compare(width(b), width(a)), cmp.Compare(a, b))
+	for query := range widths {
+		for _, runs := range rivals {
+			low, high := math.Inf(1), math.Inf(-1)
+			for _, run := range runs {
+				if value, ok := run.PerQuery[query][name]; ok {
+					low, high = min(low, value), max(high, value)
+				}
+			}
+			widths[query] = max(widths[query], high-low)
+		}
+	}
+	return slices.SortedFunc(maps.Keys(widths), func(a, b string) int {
+		return cmp.Or(cmp.Compare(widths[b], widths[a]), cmp.Compare(a, b))
 	})
+}
+
+// rivals returns the sets of runs that are held against one another: each run with
+// its earlier self, or else all of them together.
+func (r *Results) rivals() [][]Run {
+	if len(r.Earlier) == 0 {
+		return [][]Run{r.Runs}
+	}
+	var sets [][]Run
+	for _, before := range r.Earlier {
+		if run := r.Run(strings.TrimSuffix(before.Name, earlierSuffix)); run != nil {
+			sets = append(sets, []Run{before, *run})
+		}
+	}
+	return sets
 }
 
 // DocumentsToShow returns the ids of the documents to give [Results.SetDocuments].

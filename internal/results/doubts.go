@@ -48,12 +48,12 @@ func (c *Comparer) mismatches(measures []measure.Measure) []string {
 	if now.Judgments != nil && then.Judgments != nil {
 		a, b := now.Judgments.SHA256, then.Judgments.SHA256
 		if a == "" || b == "" { // some grades vary with the runs, so only the files can tell
-			a, b = now.hashOf(RoleJudgments), then.hashOf(RoleJudgments)
+			a, b = hashOf(now.Inputs, RoleJudgments), hashOf(then.Inputs, RoleJudgments)
 		}
 		differ("different judgments", a, b)
 	}
-	differ("different queries", now.hashOf(RoleQueries), then.hashOf(RoleQueries))
-	differ("a different corpus", now.hashOf(RoleCorpus), then.hashOf(RoleCorpus))
+	differ("different queries", hashOf(now.Inputs, RoleQueries), hashOf(then.Inputs, RoleQueries))
+	differ("a different corpus", hashOf(now.Inputs, RoleCorpus), hashOf(then.Inputs, RoleCorpus))
 	differ("different scoring rules (convention or rel)", now.rules(), then.rules())
 
 	var unscored []string
@@ -73,9 +73,9 @@ func (c *Comparer) mismatches(measures []measure.Measure) []string {
 }
 
 // hashOf joins the hashes of the inputs that have a role.
-func (r *Results) hashOf(role string) string {
+func hashOf(inputs []Input, role string) string {
 	var hashes []string
-	for _, in := range r.Inputs {
+	for _, in := range inputs {
 		if in.Role == role {
 			hashes = append(hashes, in.SHA256)
 		}

@@ -35,6 +35,16 @@ func (r *Results) Point() Point {
 	return p
 }
 
+// SameJudgments reports whether two points were scored against the same judgments.
+func (p Point) SameJudgments(other Point) bool {
+	if p.Judgments != "" && other.Judgments != "" {
+		return p.Judgments == other.Judgments
+	}
+	// Answer patterns give grades that vary with the runs, so only the files can tell.
+	same := func(role string) bool { return hashOf(p.Inputs, role) == hashOf(other.Inputs, role) }
+	return same(RoleJudgments) && same(RoleQueries)
+}
+
 // ParseHistory returns the points of a history file, which errors call by name.
 func ParseHistory(name string, text []byte) ([]Point, error) {
 	var points []Point

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/internal/agree"
 	"github.com/assay-eval/assay/internal/search"
 )
 
@@ -66,6 +67,18 @@ func (r *Results) Run(name string) *Run {
 // AllRuns returns Runs and then Earlier.
 func (r *Results) AllRuns() []Run { return slices.Concat(r.Runs, r.Earlier) }
 
+// LeadingMeasure returns the measure of the verdict: the first that was compared, or
+// else the first that was scored, or else "".
+func (r *Results) LeadingMeasure() string {
+	switch {
+	case len(r.Comparisons) > 0:
+		return r.Comparisons[0].Measure
+	case len(r.Measures) > 0:
+		return r.Measures[0]
+	}
+	return ""
+}
+
 // KeepEarlier copies into r.Earlier those runs of earlier that r's comparisons use.
 func (r *Results) KeepEarlier(earlier *Results) {
 	for _, c := range r.Comparisons {
@@ -101,6 +114,7 @@ const (
 	RoleJudgments = "judgments"
 	RoleRun       = "run"
 	RoleVectors   = "vectors"
+	RoleBaseline  = "baseline" // earlier results
 )
 
 // A Query is what is known of a query apart from its scores.
@@ -140,4 +154,11 @@ type Agreement struct {
 	B     string         `json:"b"`
 	N     int            `json:"n"`
 	Kappa compare.Number `json:"kappa"`
+
+	Interval compare.Interval `json:"interval"` // 95%
+}
+
+// Against returns where the kappa stands to a target, by the rule of "assay agree".
+func (a Agreement) Against(target float64) agree.Standing {
+	return agree.Pair{N: a.N, Interval: a.Interval}.Against(target)
 }

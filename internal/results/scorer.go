@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/measure"
 )
 
@@ -79,7 +80,7 @@ func (s *Scorer) Score(name string, source Source) (Run, []string, error) {
 			curves.add(query, r)
 		}
 		if s.depth > 0 && s.Judgments[query] != nil {
-			heads[strings.Clone(query)] = cloneRanking(r.Top(s.depth))
+			heads[strings.Clone(query)] = cloneRanking(decide.AsScored(s.Options.Convention, query, r).Top(s.depth))
 		}
 		return nil
 	})

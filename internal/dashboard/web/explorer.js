@@ -17,7 +17,7 @@
  * @typedef {object} Data
  * @property {string[]} runs
  * @property {[baseline: number, run: number][]} pairs
- * @property {{name: string, lowerIsBetter: boolean}[]} measures
+ * @property {{name: string, lowerIsBetter: boolean}[]} measures the verdict's first
  * @property {number} relevant the lowest relevant grade
  * @property {GradeStyle[]} grades best first
  * @property {Query[]} queries
@@ -67,7 +67,7 @@ let shown = pageSize;
 const changes = ["newly first", "improved", "unchanged", "worsened", "no longer first", "missed by both"];
 
 /**
- * The same rule as results.ChangeOf.
+ * The same rule as changeOf in internal/results.
  * @param {number} before
  * @param {number} after
  */
@@ -95,7 +95,8 @@ function rowOf(query) {
   const [baseline, run, measure] = [chosen("baseline"), chosen("run"), chosen("measure")];
   const before = query.scores[baseline]?.[measure] ?? NaN;
   const after = query.scores[run]?.[measure] ?? NaN;
-  const change = query.first ? changeOf(query.first[baseline], query.first[run]) : "";
+  const isScored = query.scores[baseline] && query.scores[run];
+  const change = query.first && isScored ? changeOf(query.first[baseline], query.first[run]) : "";
   return { query, before, after, gain: sign() * (after - before), change };
 }
 
@@ -120,8 +121,14 @@ function filter() {
 const figure = (value) => (Number.isNaN(value) ? "n/a" : value.toFixed(4));
 /** @param {number} gain */
 const toneOf = (gain) => (gain > 0 ? "good" : gain < 0 ? "bad" : "aside");
-/** @param {number} rank */
-const rankText = (rank) => (rank ? String(rank) : "none");
+/** @param {Query} query @param {number} run */
+const rankText = (query, run) => (query.scores[run] ? String(query.first?.[run] || "none") : "n/a");
+
+/**
+ * Lists the facts that there are, each apart, so that right-to-left text cannot reorder them.
+ * @param {(string | undefined)[]} facts
+ */
+const dotted = (facts) => facts.flatMap((fact) => (fact ? [" · ", make("bdi", "", fact)] : [])).slice(1);
 
 /** @param {Row} row */
 function changeText({ before, after, gain }) {
@@ -136,6 +143,7 @@ function linkOf(query) {
     link.set("baseline", data.runs[chosen("baseline")]);
     link.set("run", data.runs[chosen("run")]);
   }
+  if (chosen("measure") > 0) link.set("measure", select("measure").value);
   return `#${link}`;
 }
 
@@ -149,7 +157,7 @@ function list() {
   }
   if (data.queries[0].first) {
     const sides = paired ? [baseline, run] : [run];
-    columns.push(["First right", "n wide", ({ query }) => sides.map((side) => rankText(query.first?.[side] ?? 0)).join(" → ")]);
+    columns.push(["First right", "n wide", ({ query }) => sides.map((side) => rankText(query, side)).join(" → ")]);
   }
   find("#query-list thead", HTMLElement).replaceChildren(
     make("tr", "", make("th", "", "Query"), ...columns.map(([heading, className]) => make("th", className, heading))),
@@ -159,9 +167,9 @@ function list() {
       const { query } = row;
       const link = make("a", "", query.text || query.id);
       link.setAttribute("href", linkOf(query));
-      const about = [query.text && query.text !== query.id ? query.id : "", query.class].filter(Boolean).join(" · ");
+      const about = [query.text && query.text !== query.id ? query.id : "", query.class];
       const cells = columns.map(([, className, cell]) => make("td", cell === changeText ? `n ${toneOf(row.gain)}` : className, cell(row)));
-      return make("tr", "", make("th", "", link, make("small", "", about)), ...cells);
+      return make("tr", "", make("th", "", link, make("small", "", ...dotted(about))), ...cells);
     }),
   );
   const [some, matching, all] = [Math.min(shown, rows.length), rows.length, data.queries.length].map((n) => n.toLocaleString("en"));
@@ -188,10 +196,12 @@ function marked(text, query) {
 function hit(query, [id, grade, text], rank, move) {
   const [title, body] = data.texts[text] ?? ["", ""];
   const style = grade === null ? undefined : data.grades.find((s) => s.grade <= grade);
+  // A style may stand for a range of grades, and a hit has just one.
+  const label = style?.name.startsWith("grade ") ? `grade ${Number(grade?.toPrecision(6))}` : style?.name;
   const item = make("li", "hit",
     make("span", "rank", rank),
     make("span", "title", title || id),
-    make("span", "", move, make("span", `grade ${style?.class ?? "unjudged"}`, style?.name ?? "unjudged")));
+    make("span", "", move, make("span", `grade ${style?.class ?? "unjudged"}`, label ?? "unjudged")));
   if (title && title !== id) item.append(make("small", "", id));
   if (body) item.append(make("small", "excerpt", ...marked(body, query)));
   item.dataset.doc = id;
@@ -218,8 +228,8 @@ function rankingsView({ query, before, after }, { docs, tops, relevant }) {
     const hits = tops[run].map((doc, i) =>
       hit(query, docs[doc], String(i + 1), paired ? moveOf(i, tops[sides[1 - side]].indexOf(doc), side === 1) : ""));
     const score = figure(paired && side === 0 ? before : after);
-    return make("div", "", make("h4", "", `${data.runs[run]} `, make("span", "aside", `${measure} ${score}`)),
-      hits.length ? make("ol", "", ...hits) : make("p", "note", "No results."));
+    return make("div", "", make("h4", "", make("bdi", "", data.runs[run]), " ", make("span", "aside", `${measure} ${score}`)),
+      hits.length ? make("ol", "", ...hits) : make("p", "note", query.scores[run] ? "No results." : "Not scored on this query."));
   });
 
   const isRelevant = (/** @type {Doc} */ [, grade]) => grade !== null && grade >= data.relevant;
@@ -243,17 +253,17 @@ function follow() {
     dialog.close();
     return;
   }
-  for (const name of ["baseline", "run"]) {
-    const run = data.runs.indexOf(link.get(name) ?? "");
-    if (run >= 0 && run !== chosen(name)) {
-      select(name).selectedIndex = run;
+  for (const name of ["baseline", "run", "measure"]) {
+    const option = [...select(name).options].findIndex(({ value }) => value === link.get(name));
+    if (option >= 0 && option !== chosen(name)) {
+      select(name).selectedIndex = option;
       filter();
     }
   }
   const row = rowOf(query);
   find("#query-title", HTMLElement).textContent = query.text || query.id;
   const facts = [query.text ? query.id : "", query.class, ...(paired ? [changeText(row), row.change] : [])];
-  find("#query-facts", HTMLElement).textContent = facts.filter(Boolean).join(" · ");
+  find("#query-facts", HTMLElement).replaceChildren(...dotted(facts));
   find("#query-body", HTMLElement).replaceChildren(
     ...(query.rankings ? rankingsView(row, query.rankings) : [make("p", "note", "This page does not hold this query's rankings.")]));
   find("#previous", HTMLButtonElement).disabled = !neighbour(-1);
@@ -294,6 +304,13 @@ offer("class", ["all", ...[...new Set(data.queries.flatMap((q) => q.class ?? [])
 offer("change", ["any change", ...changes], paired && Boolean(data.queries[0].first));
 offer("order", orders.map(([name]) => name));
 [select("baseline").selectedIndex, select("run").selectedIndex] = data.pairs[0] ?? [0, paired ? 1 : 0];
+
+// Against earlier results each system has a baseline of its own, which follows it.
+const ownBaselines = new Set(data.pairs.flat()).size === 2 * data.pairs.length;
+select("run").addEventListener("input", () => {
+  const pair = data.pairs.find(([, run]) => run === chosen("run"));
+  if (pair && ownBaselines) select("baseline").selectedIndex = pair[0];
+});
 
 const filters = find("#filters", HTMLFormElement);
 filters.addEventListener("input", filter);
