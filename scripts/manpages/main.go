@@ -4,6 +4,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"log"
 	"os"
 	"strings"
@@ -20,20 +22,67 @@ func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: manpages DIR VERSION")
 	}
-	root := cli.Commands()
-	quote(root)
-	if err := doc.GenManTree(root, &doc.GenManHeader{Source: "Assay " + os.Args[2], Manual: "Assay"}, os.Args[1]); err != nil {
+	if err := write(os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// quote makes the help fit for a generator that reads it as Markdown.
-func quote(cmd *cobra.Command) {
-	plain := strings.NewReplacer(`\`, `\\`, "*", `\*`, "<", `\<`, "`", "")
-	cmd.DisableAutoGenTag = true
-	cmd.Long = plain.Replace(cmd.Long)
-	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { f.Usage = plain.Replace(f.Usage) })
-	for _, sub := range cmd.Commands() {
-		quote(sub)
+func write(dir, version string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
 	}
+	root := cli.Commands()
+	pages := map[*cobra.Command]string{}
+	walk(root, func(cmd *cobra.Command) { pages[cmd] = markdown(cmd) })
+	// Cobra would list a flag with its zero value, and not with what it takes.
+	walk(root, func(cmd *cobra.Command) {
+		cmd.Long, cmd.DisableAutoGenTag = pages[cmd], true
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { f.Hidden = true })
+	})
+	return doc.GenManTree(root, &doc.GenManHeader{Source: "Assay " + version, Manual: "Assay"}, dir)
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, sub := range cmd.Commands() {
+		walk(sub, visit)
+	}
+}
+
+// markdown returns all of a command's help but the examples, in the form that the
+// generator reads.
+func markdown(cmd *cobra.Command) string {
+	plain := strings.NewReplacer(`\`, `\\`, "*", `\*`, "<", `\<`)
+	var page, help strings.Builder
+	verbatim := func(text string) { fmt.Fprintf(&page, "```\n%s\n```\n\n", strings.TrimRight(text, "\n")) }
+	for paragraph := range strings.SplitSeq(cmp.Or(cmd.Long, cmd.Short), "\n\n") {
+		if strings.HasPrefix(paragraph, " ") {
+			verbatim(paragraph)
+		} else {
+			page.WriteString(plain.Replace(paragraph) + "\n\n")
+		}
+	}
+	if cmd.HasAvailableSubCommands() {
+		page.WriteString("# COMMANDS\n")
+		for _, sub := range cmd.Commands() {
+			fmt.Fprintf(&page, "**%s**\n: %s\n\n", sub.Name(), plain.Replace(sub.Short))
+		}
+	}
+	page.WriteString("# OPTIONS\n")
+	cmd.InheritedFlags() // which adds them to Flags
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		one := pflag.NewFlagSet("", pflag.ContinueOnError)
+		one.AddFlag(f)
+		if name, usage, ok := strings.Cut(strings.TrimSpace(one.FlagUsages()), "   "); ok {
+			fmt.Fprintf(&page, "**%s**\n: %s\n\n", plain.Replace(name), plain.Replace(usage))
+		}
+	})
+
+	cmd.SetOut(&help)
+	cmd.HelpFunc()(cmd, nil)
+	if _, glossaries, _ := strings.Cut(help.String(), cmd.UsageString()); strings.TrimSpace(glossaries) != "" {
+		page.WriteString("# TERMS\n")
+		verbatim(strings.TrimSpace(glossaries))
+	}
+	return page.String()
 }
