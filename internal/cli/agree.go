@@ -42,10 +42,10 @@ this one. With --run, also say whether the judges put the runs in the same order
 		Args: arguments(0, anyNumber),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
 	}
-	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	f.scoring, f.reading = oneMeasureFlags(cmd, "by which to order the runs (default nDCG@10)"), readingFlags(cmd, c)
 	formatFlag(cmd, &f.format, string(table.LaTeX))
 	choiceFlag(cmd, &f.level, "level", "the kind of scale, for Krippendorff's alpha", "ordinal", "nominal", "interval")
-	cmd.Flags().StringArrayVar(&f.runs, "run", nil, "a `RUN` for the judges to order, by nDCG@10 or -m; may be repeated")
+	cmd.Flags().StringArrayVar(&f.runs, "run", nil, "a `RUN` for the judges to order; may be repeated")
 	cmd.Flags().Float64Var(&f.target, "target", agree.DefaultTarget, "the `KAPPA` to reach")
 	return cmd
 }

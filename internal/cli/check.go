@@ -36,6 +36,7 @@ warning about the input.`,
 	var format string
 	formatFlag(cmd, &format)
 	options := readingFlags(cmd, c)
+	idleRuleFlags(cmd, c)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		files, err := c.check(cmd.Context(), args, *options)
 		if len(files) == 0 || err != nil && format == formatJSON {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -35,11 +36,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	defer stop()
 
 	c := &console{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := rootCommand(c)
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
-
 	done := make(chan error, 1)
-	go func() { done <- root.ExecuteContext(ctx) }()
+	go func() { done <- execute(ctx, rootCommand(c), args) }()
 	var err error
 	select {
 	case err = <-done:
@@ -62,6 +60,14 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	}
 	c.say("assay: " + escape.Lines(err.Error()))
 	return exitError
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string) error {
+	if err := checkCommandName(root, args); err != nil {
+		return err
+	}
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	return root.ExecuteContext(ctx)
 }
 
 // The groups under which "assay --help" lists commands.
@@ -99,7 +105,8 @@ func rootCommand(c *console) *cobra.Command {
 	root.SetIn(c.stdin)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", pageWidth)))
 	root.PersistentFlags().BoolVar(&c.strict, "strict", false, "treat warnings about input as errors")
 	root.AddGroup(
 		&cobra.Group{ID: groupExperiment, Title: "Experiments:"},
@@ -112,24 +119,4 @@ func rootCommand(c *console) *cobra.Command {
 		root.AddCommand(command(c))
 	}
 	return root
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-// anyNumber is the upper bound of a command that takes a list.
-const anyNumber = -1
-
-// arguments accepts between least and most arguments.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("too few arguments; usage: %s", cmd.UseLine())
-		case most != anyNumber && len(args) > most:
-			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
 }

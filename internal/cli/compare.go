@@ -41,7 +41,7 @@ status is 0 whichever it is.
 With --scores the files hold an id and a number, or an id and pass or fail, on
 each line, and -m only names them.`,
 		Example: `  assay compare qrels.txt old.trec new.trec
-  assay compare qrels.txt runs/*.trec -m AP --all-pairs
+  assay compare qrels.txt a.trec b.trec c.trec -m AP --all-pairs
   assay compare --scores without-search.tsv with-search.tsv --test mcnemar`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if f.scores {

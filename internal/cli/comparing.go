@@ -28,9 +28,9 @@ func comparingFlags(cmd *cobra.Command) *comparing {
 	choiceFlag(cmd, &o.Correction, "correction", "for several comparisons on one measure", methodNames(compare.Corrections())...)
 	f.flags.Float64Var(&o.Alpha, "alpha", compare.DefaultAlpha, "the `CHANCE` of a false alarm to accept")
 	f.flags.Float64Var(&f.margin, "margin", 0, "say no_worse when the interval rules out a `LOSS` this large")
-	f.flags.IntVar(&o.Resamples, "resamples", stats.DefaultResamples, "how many, `N`, for the tests that resample")
+	f.flags.IntVar(&o.Resamples, "resamples", stats.DefaultResamples, "draw `N` resamples, in the tests that do")
 	f.flags.BoolVar(&o.AllPairs, "all-pairs", false, "compare every pair of systems, by the Tukey test unless --test names another")
-	f.flags.StringVar(&f.right, "right", "", "the 0/1 `MEASURE` that makes a query right, for flips (default: its first result is relevant)")
+	f.flags.StringVar(&f.right, "right", "", "the 0/1 `MEASURE` that makes a query right, for flips (default a relevant first result)")
 	seedFlag(cmd, &o.Seed)
 	return f
 }

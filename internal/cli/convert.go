@@ -32,6 +32,7 @@ id that the format cannot hold is an error, so what is written reads back the sa
 		as       input.Content
 	)
 	reading := readingFlags(cmd, c)
+	idleRuleFlags(cmd, c)
 	cmd.Flags().StringVar(&to, "to", "", "the `FORMAT` to write: "+prose.Join(convert.Formats(), "or"))
 	cmd.Flags().StringVar(&name, "name", "", "the run's `NAME` in TREC format (default: the one it has, or its file's)")
 	choiceFlag(cmd, &as, "as", "what IN holds", byContent, input.HoldsRun, input.HoldsJudgments)

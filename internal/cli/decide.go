@@ -48,14 +48,14 @@ whole pool is judged.`,
 		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), c, args) },
 	}
-	f.scoring, f.reading = scoringFlags(cmd), readingFlags(cmd, c)
+	f.scoring, f.reading = oneMeasureFlags(cmd, "to decide on (default nDCG@10)"), readingFlags(cmd, c)
 	formatFlag(cmd, &f.format)
 	seedFlag(cmd, &f.options.Seed)
 	flags := cmd.Flags()
 	flags.StringVar(&f.judgments, "judgments", "", "the `QRELS` so far, which may be an assay.db")
 	flags.StringVar(&f.oracle, "oracle", "", "replay the judging from no labels, looking each up in these `QRELS`")
 	flags.Float64Var(&f.options.Confidence, "confidence", decide.DefaultConfidence, "the `CHANCE` of being right at which to stop")
-	flags.IntVar(&f.next, "next", 10, "how many pairs, `N`, to list for judging")
+	flags.IntVar(&f.next, "next", 10, "list `N` pairs to judge next")
 	return cmd
 }
 

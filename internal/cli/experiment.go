@@ -27,8 +27,15 @@ func (c *console) load(ctx context.Context, args []string, override func(*experi
 // overrideScoring applies to an experiment's settings those of the flags for
 // scoring and reading that were given.
 func overrideScoring(s *experiment.Settings, flags *pflag.FlagSet, scoring *scoring, reading *input.Options) {
+	if flags.Changed("measure") {
+		s.Measures = scoring.names
+	}
+	overrideRules(s, flags, scoring, reading)
+}
+
+// overrideRules is overrideScoring without the measures.
+func overrideRules(s *experiment.Settings, flags *pflag.FlagSet, scoring *scoring, reading *input.Options) {
 	for name, set := range map[string]func(){
-		"measure":    func() { s.Measures = scoring.names },
 		"convention": func() { s.Convention = scoring.convention },
 		"rel":        func() { s.Rel = float64(scoring.rel) },
 		"scale":      func() { s.Scale = experiment.Pairs(reading.Scale) },

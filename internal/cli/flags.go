@@ -26,7 +26,7 @@ const defaultSeed = 1234
 
 // seedFlag declares --seed.
 func seedFlag(cmd *cobra.Command, p *uint64) {
-	cmd.Flags().Uint64Var(p, "seed", defaultSeed, "seed of every random choice")
+	cmd.Flags().Uint64Var(p, "seed", defaultSeed, "the `NUMBER` that seeds every random choice")
 }
 
 // outFlag declares -o and --out.

@@ -38,6 +38,7 @@ func fuseCommand(c *console) *cobra.Command {
 		Args: arguments(1, anyNumber),
 	}
 	reading := readingFlags(cmd, c)
+	idleRuleFlags(cmd, c)
 	choiceFlag(cmd, &o.Method, "method", "how to combine", fuse.RRF, fuse.CombSUM, fuse.CombMNZ, fuse.WeightedSum, fuse.Max, fuse.Borda)
 	choiceFlag(cmd, &o.Norm, "norm", "how to put scores on one scale", fuse.MinMax, fuse.ZScore, fuse.None)
 	cmd.Flags().Float64Var(&k, "rrf-k", fuse.DefaultK, "the `K` of rrf")

@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// pageWidth is the number of columns that help is wrapped to.
+const pageWidth = 100
+
 // extendHelp prints more after a command's help. The text is made only when
 // help is asked for, so it costs other uses nothing.
 func extendHelp(cmd *cobra.Command, more func() string) {
@@ -19,7 +22,6 @@ func extendHelp(cmd *cobra.Command, more func() string) {
 
 // glossary lays out terms and their meanings as a section of help.
 func glossary(title string, terms [][2]string) string {
-	const pageWidth = 100
 	indent := 0
 	for _, term := range terms {
 		indent = max(indent, len(term[0])+3)

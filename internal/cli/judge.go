@@ -13,28 +13,29 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/decide"
 	"github.com/assay-eval/assay/internal/experiment"
+	"github.com/assay-eval/assay/internal/input"
 	"github.com/assay-eval/assay/internal/judge"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/results"
 	"github.com/assay-eval/assay/internal/store"
 	"github.com/assay-eval/assay/internal/table"
-	"github.com/assay-eval/assay/measure"
 	"github.com/assay-eval/assay/pool"
 )
 
 type judgeFlags struct {
-	size     pool.Options
-	server   judge.ServerOptions
-	command  judge.Command
-	name     string
-	overlap  float64
-	audit    int
-	jobs     int
-	format   string
-	meanings []string
+	size        pool.Options
+	server      judge.ServerOptions
+	command     judge.Command
+	name        string
+	overlap     float64
+	audit       int
+	concurrency int
+	format      string
+	meanings    []string
+	scoring     *scoring
+	reading     *input.Options
 
 	contestants []string
-	measure     string
 	confidence  float64
 }
 
@@ -56,17 +57,18 @@ for each, with one JSON object on standard input:
 It prints a label, or {"label": ..., "note": ...}. Any other answer, or a failure,
 leaves the pair unjudged. Its labels are stored as a model's, and yield to a person's.`,
 		Example: `  assay judge
-  assay judge --with 'python3 ask.py' --jobs 8
+  assay judge --with 'python3 ask.py' --concurrency 8
   assay judge --audit 100
   assay judge --decide plain,titles`,
 		Args: arguments(0, 1),
 	}
-	f.declare(cmd)
+	f.declare(cmd, c)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.check(cmd); err != nil {
 			return err
 		}
 		e, err := c.load(cmd.Context(), args, func(s *experiment.Settings) {
+			overrideRules(s, cmd.Flags(), f.scoring, f.reading)
 			if cmd.Flags().Changed("seed") {
 				s.Seed = &f.size.Seed
 			}
@@ -80,7 +82,8 @@ leaves the pair unjudged. Its labels are stored as a model's, and yield to a per
 	return cmd
 }
 
-func (f *judgeFlags) declare(cmd *cobra.Command) {
+func (f *judgeFlags) declare(cmd *cobra.Command, c *console) {
+	f.scoring, f.reading = oneMeasureFlags(cmd, "to decide on (default nDCG@10)"), readingFlags(cmd, c)
 	flags := cmd.Flags()
 	poolSizeFlags(cmd, &f.size, fmt.Sprintf(" (default %d)", results.TopDepth))
 	flags.StringVar(&f.name, "name", "", "the judge's `NAME` (default: the page asks, and a command goes by its program)")
@@ -90,10 +93,9 @@ func (f *judgeFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.server.Address, "listen", judge.DefaultAddress, "the `ADDRESS` to serve on; port 0 is any that is free")
 	flags.StringArrayVar(&f.server.Hosts, "host", nil, "another `NAME` by which judges reach the server; may be repeated")
 	flags.StringVar(&f.command.Line, "with", "", "have this `COMMAND` label the pairs")
-	flags.IntVar(&f.jobs, "jobs", 4, "run `N` of the command at once")
+	flags.IntVar(&f.concurrency, "concurrency", 4, "run `N` of the command at once")
 	flags.DurationVar(&f.command.Timeout, "timeout", 2*time.Minute, "the `TIME` that the command has for a pair")
 	flags.StringSliceVar(&f.contestants, "decide", nil, "ask only for what best tells two systems apart, given as `BASELINE,SYSTEM`")
-	flags.StringVarP(&f.measure, "measure", "m", "nDCG@10", "the `NAME` of the measure to decide on")
 	flags.Float64Var(&f.confidence, "confidence", decide.DefaultConfidence, "stop deciding at this `CHANCE` of being right")
 	seedFlag(cmd, &f.size.Seed)
 	formatFlag(cmd, &f.format)
@@ -102,7 +104,7 @@ func (f *judgeFlags) declare(cmd *cobra.Command) {
 // check refuses a flag that would have no effect.
 func (f *judgeFlags) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
-	for _, rule := range [][2]string{{"jobs", "with"}, {"timeout", "with"}, {"format", "with"}, {"measure", "decide"}, {"confidence", "decide"}} {
+	for _, rule := range [][2]string{{"concurrency", "with"}, {"timeout", "with"}, {"format", "with"}, {"measure", "decide"}, {"confidence", "decide"}} {
 		if given(rule[0]) && !given(rule[1]) {
 			return usageError(cmd, fmt.Errorf("--%s needs --%s", rule[0], rule[1]))
 		}
@@ -127,7 +129,7 @@ func (f *judgeFlags) check(cmd *cobra.Command) error {
 	case !(0 <= f.overlap && f.overlap <= 1):
 		return fmt.Errorf("--overlap is %v; give a share from 0 to 1", f.overlap)
 	}
-	return errors.Join(checkPoolSize(cmd, f.size), atLeastOne(cmd, "audit", f.audit), atLeastOne(cmd, "jobs", f.jobs))
+	return errors.Join(checkPoolSize(cmd, f.size), atLeastOne(cmd, "audit", f.audit), atLeastOne(cmd, "concurrency", f.concurrency))
 }
 
 func (f *judgeFlags) run(ctx context.Context, c *console, e *experiment.Experiment) error {
@@ -197,7 +199,7 @@ func (f *judgeFlags) config(ctx context.Context, e *experiment.Experiment) (cfg 
 }
 
 func (f *judgeFlags) decision(ctx context.Context, e *experiment.Experiment, scale judge.Scale) (*judge.Decision, []pool.Pair, error) {
-	m, err := measure.Parse(f.measure)
+	m, err := f.scoring.oneMeasure()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -262,7 +264,7 @@ func (f *judgeFlags) ask(ctx context.Context, c *console, desk *judge.Desk) erro
 	update, finish := c.progress("labelling")
 	name := cmp.Or(f.name, f.command.Name())
 	harvest, err := desk.AskModel(ctx, judge.Model{
-		Name: name, Ask: f.command.Ask, Jobs: f.jobs, Limit: f.size.Budget, Progress: update,
+		Name: name, Ask: f.command.Ask, Jobs: f.concurrency, Limit: f.size.Budget, Progress: update,
 		Failed: func(p pool.Pair, err error) {
 			if failures++; failures <= reported {
 				c.warn(fmt.Sprintf("query %q, document %q: %v", prose.Clip(p.Query, 80), prose.Clip(p.Doc, 80), err))

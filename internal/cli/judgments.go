@@ -39,7 +39,7 @@ func judgmentsCommand(c *console) *cobra.Command {
 func judgmentsImportCommand(c *console) *cobra.Command {
 	var (
 		name, format string
-		model        bool
+		kind         store.Kind
 	)
 	cmd := &cobra.Command{
 		Use:   "import FILE [PATH]",
@@ -48,12 +48,13 @@ func judgmentsImportCommand(c *console) *cobra.Command {
 be judgments in any format, a spreadsheet from assay pool, or a history from
 assay judgments export. Labels that are there already are not added again.`,
 		Example: `  assay judgments import pool.xlsx --name ann
-  assay judgments import llm.qrels --name umbrela --model`,
+  assay judgments import llm.qrels --name umbrela --labelled-by model`,
 		Args: arguments(1, 2),
 	}
 	reading := readingFlags(cmd, c)
-	cmd.Flags().StringVar(&name, "name", "", "the judge's `NAME`, where the file gives none (default: the file's)")
-	cmd.Flags().BoolVar(&model, "model", false, "the labels are a model's")
+	idleRuleFlags(cmd, c)
+	cmd.Flags().StringVar(&name, "name", "", "the judge's `NAME`, where the file gives none (default the file's name)")
+	choiceFlag(cmd, &kind, "labelled-by", "who gave the labels", store.Person, store.Model)
 	formatFlag(cmd, &format)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		im, path, err := c.readImport(cmd, args, *reading)
@@ -65,10 +66,6 @@ assay judgments export. Labels that are there already are not added again.`,
 			return err
 		}
 		defer s.Close()
-		kind := store.Person
-		if model {
-			kind = store.Model
-		}
 		in, err := im.Into(cmd.Context(), s, name, kind)
 		if err != nil {
 			return err

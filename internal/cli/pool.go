@@ -52,7 +52,7 @@ filled in, any command reads it as judgments.`,
 	}
 	f.scoring, f.reading = ruleFlags(cmd), readingFlags(cmd, c)
 	poolSizeFlags(cmd, &f.Options, "")
-	cmd.Flags().StringVar(&f.judgments, "judgments", "", "leave out the pairs judged in this `FILE`, which may be an assay.db")
+	cmd.Flags().StringVar(&f.judgments, "judgments", "", "leave out the pairs judged in these `QRELS`, which may be an assay.db")
 	cmd.Flags().StringVar(&f.queries, "queries", "", "put the queries' text from this `FILE` in the spreadsheet")
 	cmd.Flags().StringVar(&f.corpus, "corpus", "", "put the documents' text from this `PATH` in the spreadsheet")
 	outFlag(cmd, &f.out, "write the pairs to a `FILE`: .xlsx, .csv, .tsv or .json")

@@ -26,22 +26,51 @@ func reportCommand(c *console) *cobra.Command {
 		GroupID: groupExperiment,
 		Short:   "Draw the dashboard for saved results",
 		Long: `Draw the results that assay run saved as one HTML file, which opens from disk
-and fetches nothing.`,
+and fetches nothing. The folder that holds results.json will do too.`,
 		Example: "  assay report assay-out/results.json -o report.html",
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			r, err := c.readResults(args[0])
+			path := resultsPath(args[0])
+			r, err := c.readResults(path)
 			if err != nil {
 				return err
 			}
 			if out == "" {
-				out = filepath.Join(filepath.Dir(args[0]), experiment.ReportFile)
+				out = filepath.Join(filepath.Dir(path), experiment.ReportFile)
+			}
+			if isSameFile(path, out) {
+				return fmt.Errorf("writing %s would replace the results; give -o another file", out)
 			}
 			return c.writeReport(out, r)
 		},
 	}
 	outFlag(cmd, &out, "the `FILE` to write, or - (default report.html beside the results)")
 	return cmd
+}
+
+// resultsPath lets the folder that assay run wrote stand for the results in it.
+func resultsPath(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, experiment.ResultsFile)
+	}
+	return path
+}
+
+func isSameFile(a, b string) bool {
+	x, err := os.Stat(a)
+	y, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(x, y)
+}
+
+// readBaseline reads earlier results, and describes their file unless it is a pipe.
+func (c *console) readBaseline(path string) (*results.Results, []results.Input, error) {
+	path = resultsPath(path)
+	r, err := c.readResults(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	inputs, err := hashed([]results.Input{{Role: results.RoleBaseline, Path: path}})
+	return r, inputs, err
 }
 
 func (c *console) readResults(path string) (*results.Results, error) {
@@ -86,20 +115,32 @@ func (f *reporter) write(c *console, r results.Results, inputs []results.Input) 
 	r.Warnings = slices.Concat(c.header().Warnings, r.Warnings)
 	r.Created, r.Command = time.Now().UTC().Truncate(time.Second), commandLine(f.cmd, f.cmd.Flags().Args())
 	for _, in := range inputs {
+		if file, _ := matrix.SplitPath(in.Path); isSameFile(file, f.path) {
+			return fmt.Errorf("writing %s would replace an input; give --report another file", f.path)
+		}
+	}
+	var err error
+	if r.Inputs, err = hashed(inputs); err != nil {
+		return err
+	}
+	return c.writeReport(f.path, &r)
+}
+
+// hashed returns the inputs that are files, with their hashes.
+func hashed(inputs []results.Input) ([]results.Input, error) {
+	var files []results.Input
+	for _, in := range inputs {
 		file, _ := matrix.SplitPath(in.Path)
 		info, err := os.Stat(file)
 		if in.Path == "-" || err != nil || !info.Mode().IsRegular() {
 			continue // a pipe cannot be read again
 		}
-		if out, err := os.Stat(f.path); err == nil && os.SameFile(info, out) {
-			return fmt.Errorf("writing %s would replace an input; give --report another file", f.path)
-		}
 		if in.SHA256, err = input.Hash(file); err != nil {
-			return err
+			return nil, err
 		}
-		r.Inputs = append(r.Inputs, in)
+		files = append(files, in)
 	}
-	return c.writeReport(f.path, &r)
+	return files, nil
 }
 
 // scoredInputs lists the files that runs are scored from.

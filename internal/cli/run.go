@@ -70,8 +70,9 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 	}
 	defer release()
 	var earlier *results.Results
+	var earlierFile []results.Input
 	if f.baseline != "" {
-		if earlier, err = c.readResults(f.baseline); err != nil {
+		if earlier, earlierFile, err = c.readBaseline(f.baseline); err != nil {
 			return err
 		}
 	}
@@ -94,7 +95,7 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 
 	r := outcome.Results
 	noteDevices(c, r.Runs)
-	r.Warnings, r.Command = c.header().Warnings, commandLine(cmd, args)
+	r.Warnings, r.Command, r.Inputs = c.header().Warnings, commandLine(cmd, args), append(r.Inputs, earlierFile...)
 	if err := outcome.Write(f.out); err != nil {
 		return err
 	}

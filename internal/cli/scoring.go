@@ -27,6 +27,31 @@ func scoringFlags(cmd *cobra.Command) *scoring {
 	return s
 }
 
+// oneMeasureFlags is scoringFlags for a command that goes by one measure, for the
+// purpose given.
+func oneMeasureFlags(cmd *cobra.Command, purpose string) *scoring {
+	s := scoringFlags(cmd)
+	cmd.Flags().Lookup("measure").Usage = "the `NAME` of the measure " + purpose
+	return s
+}
+
+// idleRuleFlags lets a command that reads runs or judgments but scores none take
+// --convention and --rel, so that a script can give every command the same flags.
+func idleRuleFlags(cmd *cobra.Command, c *console) {
+	ruleFlags(cmd)
+	names := []string{"convention", "rel"}
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
+		for _, name := range names {
+			if cmd.Flags().Changed(name) {
+				c.warn("--" + name + " has no effect on " + cmd.CommandPath() + ", which scores nothing")
+			}
+		}
+	}
+}
+
 // ruleFlags declares --convention and --rel alone.
 func ruleFlags(cmd *cobra.Command) *scoring {
 	s := &scoring{}
@@ -35,6 +60,7 @@ func ruleFlags(cmd *cobra.Command) *scoring {
 		conventions = append(conventions, c.String())
 	}
 	choiceFlag(cmd, &s.convention, "convention", "whose rules to score by", conventions...)
+	cmd.Flags().Lookup("convention").DefValue = "" // or help would add "(default default)"
 	cmd.Flags().Var(&s.rel, "rel", "the lowest grade that is relevant (default 1)")
 	return s
 }

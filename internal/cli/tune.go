@@ -31,7 +31,7 @@ judgments, and measured on the experiment's.`,
   assay tune scifact --system bm25 --train scifact/qrels/train.tsv`,
 		Args: arguments(0, 1),
 	}
-	scoring, reading := scoringFlags(cmd), readingFlags(cmd, c)
+	scoring, reading := oneMeasureFlags(cmd, "to tune for (default the experiment's first)"), readingFlags(cmd, c)
 	flags := cmd.Flags()
 	flags.StringVar(&t.System, "system", "", "the `NAME` of the system to tune")
 	flags.StringSliceVar(&t.Vary, "vary", nil, "the `PARAMETERS` to vary, of weights, k1, b and rrf_k (default all)")

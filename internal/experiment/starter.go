@@ -26,7 +26,7 @@ func Init(dir string) ([]string, error) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if _, err := os.Lstat(path); err == nil {
-			return nil, fmt.Errorf("%s exists already; name another folder, as in: assay init demo", path)
+			return nil, fmt.Errorf("%s exists already; name a new folder, or use what is there with assay run", path)
 		}
 		err := batch.Add(path, func(w io.Writer) error {
 			content, err := starter.ReadFile("starter/" + entry.Name())

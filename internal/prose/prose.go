@@ -67,6 +67,14 @@ func Clip(s string, n int) string {
 // Suggest returns the remedy for an unknown name: `did you mean "depth"?` when
 // one of the known names is close, and otherwise "use a, b or c".
 func Suggest(name string, known []string) string {
+	if best, ok := Nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "use " + Join(known, "or")
+}
+
+// Nearest returns the known name that a mistyped one is close to, if any.
+func Nearest(name string, known []string) (string, bool) {
 	best, bestDistance := "", max(2, len(name)/3)+1
 	for _, k := range known {
 		d := levenshtein.ComputeDistance(strings.ToLower(Clip(name, 64)), strings.ToLower(k))
@@ -74,8 +82,5 @@ func Suggest(name string, known []string) string {
 			best, bestDistance = k, d
 		}
 	}
-	if best == "" {
-		return "use " + Join(known, "or")
-	}
-	return fmt.Sprintf("did you mean %q?", best)
+	return best, best != ""
 }
