@@ -109,8 +109,7 @@ func readScorer(s results.Scoring, qrels, queries string, reading input.Options)
 		s.Measures = measure.Defaults(s.Labelled)
 	}
 	if queries != "" {
-		// --columns and the like describe the runs and judgments, not this file.
-		if s.Queries, err = input.ReadQueries(queries, input.Options{Stdin: reading.Stdin, Warn: reading.Warn}); err != nil {
+		if s.Queries, err = input.ReadQueries(queries, reading); err != nil {
 			return nil, err
 		}
 	}
