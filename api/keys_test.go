@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // TestJSON reads the types of what each command's file hands to print or render,
@@ -25,7 +27,11 @@ func TestJSON(t *testing.T) {
 			if !ok {
 				continue
 			}
-			if at, prints := map[string]int{"c.print": 1, "render": 2}[types.ExprString(call.Fun)]; prints {
+			callee := typeutil.StaticCallee(cli.TypesInfo, call)
+			if callee == nil || callee.Pkg() != cli.Types {
+				continue
+			}
+			if at, prints := map[string]int{"print": 1, "render": 2}[callee.Name()]; prints {
 				k.walk(command+" ", cli.TypesInfo.TypeOf(call.Args[at]))
 			}
 		}

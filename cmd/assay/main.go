@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/cli"
+	"github.com/assay-eval/assay/internal/limit"
 )
 
 func main() {
+	limit.FitProcess()
 	args := os.Args[1:]
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "trec_eval" {
 		args = append([]string{"trec_eval"}, args...)

@@ -109,6 +109,9 @@ func (c *console) print(format string, object any, blocks ...table.Block) error 
 
 // render is print for any writer.
 func render(w io.Writer, format string, object any, blocks ...table.Block) error {
+	if format != string(table.Plain) { // which escapes its own text, and may add colour
+		w = forData(w)
+	}
 	if format == formatJSON {
 		enc := json.NewEncoder(w)
 		enc.SetIndent("", "  ")
@@ -131,13 +134,26 @@ func (c *console) writeFile(path string, fill func(io.Writer) error) error {
 		return c.strictError() // fill may have been reading too
 	}
 	if path == "" || path == "-" {
-		return checked(c.stdout)
+		return checked(forData(c.stdout))
 	}
 	return atomicfile.Write(path, checked)
 }
 
+// forData returns a writer for text that holds users' bytes as they are, which a
+// terminal must not take as commands.
+func forData(w io.Writer) io.Writer {
+	if isTerminal(w) {
+		return escape.TerminalWriter(w)
+	}
+	return w
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
 // isFancy reports whether w may be given colour and progress bars.
 func isFancy(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
