@@ -139,7 +139,7 @@ func (e *Experiment) Close() error {
 
 func (e *Experiment) readQueries() (err error) {
 	if e.config.Queries != "" {
-		if e.AllQueries, err = input.ReadQueries(e.Resolve(e.config.Queries), e.plainReading()); err != nil {
+		if e.AllQueries, err = input.ReadQueries(e.Resolve(e.config.Queries), e.Reading); err != nil {
 			return err
 		}
 	}

@@ -59,8 +59,7 @@ func (e *Experiment) applySettings() error {
 	return e.applyComparing()
 }
 
-// plainReading is for the files that are neither runs nor judgments, which the
-// settings do not describe.
+// plainReading is for the corpus and the vectors, which the settings do not describe.
 func (e *Experiment) plainReading() input.Options { return input.Options{Warn: e.Reading.Warn} }
 
 // applyComparing sets one option at a time, to know which line a fault is on.
