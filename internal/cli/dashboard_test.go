@@ -59,11 +59,12 @@ func hostileExperiment(t *testing.T) string {
 func dl19Experiment(t *testing.T) string {
 	dir := testenv.RefData(t, "dl19")
 	runs, _ := filepath.Glob(filepath.Join(dir, "runs", "*"))
-	config := fmt.Sprintf("queries: %q\njudgments: %q\nsystems:\n", filepath.Join(dir, "topics.tsv"), filepath.Join(dir, "qrels.txt"))
+	var config strings.Builder
+	fmt.Fprintf(&config, "queries: %q\njudgments: %q\nsystems:\n", filepath.Join(dir, "topics.tsv"), filepath.Join(dir, "qrels.txt"))
 	for _, run := range runs {
-		config += fmt.Sprintf("  - {name: %s, run: %q}\n", strings.TrimSuffix(filepath.Base(run), ".gz"), run)
+		fmt.Fprintf(&config, "  - {name: %s, run: %q}\n", strings.TrimSuffix(filepath.Base(run), ".gz"), run)
 	}
-	return writeFiles(t, map[string]string{"assay.yaml": config})
+	return writeFiles(t, map[string]string{"assay.yaml": config.String()})
 }
 
 // earlierExperiment returns the arguments for holding two systems against earlier results

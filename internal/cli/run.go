@@ -116,6 +116,9 @@ func (f *runFlags) run(cmd *cobra.Command, c *console, args []string) error {
 		c.note("%s", f.howToJudge(r, args))
 	}
 	if !r.GatesPassed() {
+		if f.format == string(table.CSV) { // which has no place for the gates
+			c.note("%s", report.GateSummary(r))
+		}
 		return errGateFailed
 	}
 	return nil

@@ -17,10 +17,14 @@ const (
 	mostPanels  = 40
 )
 
+// tukey is the test that takes all the systems at once.
+const tukey = "tukey"
+
 // A comparison is the section on how the systems differ.
 type comparison struct {
 	Method           string
 	Test, Correction term
+	Adjusted         bool // the p-values allow for their number
 	Forests          []forest
 	Panels           []panel
 	WithoutPanel     int
@@ -64,6 +68,7 @@ func newComparison(r *results.Results, cited *sources) *comparison {
 	if report.IsAdjusted(r) {
 		section.Correction = cited.correction(first[0].Correction)
 	}
+	section.Adjusted = report.IsAdjusted(r) || first[0].Test == tukey && len(first) > 1
 	for rest := r.Comparisons; len(rest) > 0; {
 		n := slices.IndexFunc(rest, func(c results.Comparison) bool { return c.Measure != rest[0].Measure })
 		if n < 0 {

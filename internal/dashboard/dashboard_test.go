@@ -93,6 +93,15 @@ func TestEverySizeOfResultsIsDrawn(t *testing.T) {
 	}
 }
 
+func TestWorstRegressionsNeedNoScript(t *testing.T) {
+	r := synthetic(t, 20, 2)
+	_, rest, _ := strings.Cut(render(t, r), "<noscript>")
+	list, _, _ := strings.Cut(rest, "</noscript>")
+	if worst := r.Comparisons[0].Regressions[0]; !strings.Contains(list, worst.Text+"<") {
+		t.Errorf("the page without scripts does not list %q:\n%s", worst.Text, list)
+	}
+}
+
 func TestHeadline(t *testing.T) {
 	for want, verdicts := range map[string][]compare.Verdict{
 		"a is worse than base on AP":                        {compare.Worse},

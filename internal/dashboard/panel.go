@@ -73,7 +73,7 @@ func newPanels(r *results.Results, comparisons []*results.Comparison, cited *sou
 func tested(c *results.Comparison, runs []results.Run) func(query string) bool {
 	return func(query string) bool {
 		// The Tukey test takes only those that every system has.
-		return c.Test != "tukey" || !slices.ContainsFunc(runs, func(run results.Run) bool { return run.PerQuery[query] == nil })
+		return c.Test != tukey || !slices.ContainsFunc(runs, func(run results.Run) bool { return run.PerQuery[query] == nil })
 	}
 }
 

@@ -128,7 +128,7 @@ func (s *summary) addScores(r *results.Results, cited *sources) {
 			if c := report.AgainstBaseline(r, row.Name, name); c != nil {
 				cell.Tone = tones[c.Verdict]
 			}
-			s.Rows[i].Cells = append(row.Cells, cell)
+			s.Rows[i].Cells = append(s.Rows[i].Cells, cell)
 		}
 	}
 }

@@ -69,7 +69,8 @@ func markdown(cmd *cobra.Command) string {
 		}
 	}
 	page.WriteString("# OPTIONS\n")
-	cmd.InheritedFlags() // which adds them to Flags
+	cmd.InitDefaultHelpFlag() // which adds the inherited ones too
+	cmd.InitDefaultVersionFlag()
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		one := pflag.NewFlagSet("", pflag.ContinueOnError)
 		one.AddFlag(f)

@@ -183,8 +183,8 @@ function list() {
  * @param {Query} query
  */
 function marked(text, query) {
-  const words = new Set(query.text?.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu));
-  return text.split(/([\p{L}\p{N}]+)/u).map((piece) => (words.has(piece.toLowerCase()) ? make("mark", "", piece) : piece));
+  const words = new Set(query.text?.toLowerCase().match(/[\p{L}\p{M}\p{N}]{3,}/gu));
+  return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((piece) => (words.has(piece.toLowerCase()) ? make("mark", "", piece) : piece));
 }
 
 /**
