@@ -102,6 +102,17 @@ func TestWorstRegressionsNeedNoScript(t *testing.T) {
 	}
 }
 
+func TestLiveFaultsAreShown(t *testing.T) {
+	r := synthetic(t, 3, 2)
+	r.Runs[1].Failed, r.Runs[1].Unstable, r.Runs[1].Latency = []string{"0"}, []string{"1"}, &results.Latency{P50: 12.5, P95: 40}
+	page := render(t, r)
+	for _, want := range []string{"system1 failed on 1 query", "1 unstable", "12.5<small>p95 40.0", `"faults":{"1":"failed"}`, `"faults":{"1":"unstable"}`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
+
 func TestHeadline(t *testing.T) {
 	for want, verdicts := range map[string][]compare.Verdict{
 		"a is worse than base on AP":                        {compare.Worse},

@@ -49,8 +49,9 @@ type explorerQuery struct {
 	ID       string             `json:"id"`
 	Text     string             `json:"text,omitempty"`
 	Class    string             `json:"class,omitempty"`
-	Scores   [][]compare.Number `json:"scores"`          // by run, then measure; null where there is none
-	First    []int              `json:"first,omitempty"` // by run
+	Scores   [][]compare.Number `json:"scores"`           // by run, then measure; null where there is none
+	First    []int              `json:"first,omitempty"`  // by run
+	Faults   map[int]string     `json:"faults,omitempty"` // by run: "failed" or "unstable"
 	Rankings json.RawMessage    `json:"rankings,omitempty"`
 }
 
@@ -89,13 +90,14 @@ func newExplorer(r *results.Results) (*explorer, error) {
 	for _, name := range measures {
 		data.Measures = append(data.Measures, explorerMeasure{name, report.ColumnOf(name).LowerIsBetter})
 	}
-	size := 0
+	size, faults := 0, faultsOf(runs)
 	for i, id := range order {
 		if size > dataBudget {
 			e.LeftOut = append(e.LeftOut, "the "+prose.Count(len(order)-i, "query")+" that changed least")
 			break
 		}
 		q := newExplorerQuery(id, r.Queries[id], runs, measures)
+		q.Faults = faults[id]
 		encoded, err := json.Marshal(q)
 		if err != nil {
 			return nil, err
@@ -114,6 +116,24 @@ func newExplorer(r *results.Results) (*explorer, error) {
 	text, err := json.Marshal(data)
 	e.Data = template.JS(text)
 	return e, err
+}
+
+// faultsOf returns what went wrong in live systems, by query and then by run.
+func faultsOf(runs []results.Run) map[string]map[int]string {
+	faults := map[string]map[int]string{}
+	note := func(run int, fault string, queries []string) {
+		for _, query := range queries {
+			if faults[query] == nil {
+				faults[query] = map[int]string{}
+			}
+			faults[query][run] = fault
+		}
+	}
+	for i, run := range runs {
+		note(i, "unstable", run.Unstable)
+		note(i, "failed", run.Failed)
+	}
+	return faults
 }
 
 // precision keeps three decimals more than are shown, so that a difference of two scores

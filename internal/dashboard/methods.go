@@ -55,9 +55,10 @@ var methods = []compare.Method{{
 	Source:  "Cohen 1960, A coefficient of agreement for nominal scales",
 }, {
 	Name: latencyMethod, Title: "latency",
-	Description: "The time from sending a request to having its whole answer, at the median and the 95th percentile.",
-	Formula:     "the ⌈p·n⌉-th shortest of n times",
-	Source:      "Hyndman and Fan 1996, Sample quantiles in statistical packages, definition 1",
+	Description: "The time from sending a request to having its whole answer, at the median and the 95th percentile. " +
+		"For OpenSearch it is the time that the cluster reports for a query, unless queries are sent one at a time.",
+	Formula: "the ⌈p·n⌉-th shortest of n times",
+	Source:  "Hyndman and Fan 1996, Sample quantiles in statistical packages, definition 1",
 }, {
 	Name: "bm25", Title: "BM25",
 	Description: "Scores a document by its query words: the rarer in the corpus and the more frequent in the document, the more. These are the scores of SQLite FTS5.",

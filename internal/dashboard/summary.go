@@ -20,6 +20,7 @@ import (
 type summary struct {
 	Headline    string
 	Tone        string
+	Failures    []string
 	Sentences   []sentence
 	More        int // sentences left to the comparison
 	GateSummary string
@@ -60,6 +61,11 @@ func newSummary(r *results.Results, cited *sources) *summary {
 	s := &summary{GateSummary: report.GateSummary(r)}
 	s.Headline, s.Tone = headline(r)
 
+	for _, run := range r.AllRuns() {
+		if len(run.Failed) > 0 {
+			s.Failures = append(s.Failures, report.Failure(run))
+		}
+	}
 	const mostSentences = 4
 	news := leading(r)
 	for i := range r.Comparisons {

@@ -53,7 +53,7 @@ func JUnit(w io.Writer, r *results.Results) error {
 	}
 	for _, run := range r.Runs {
 		if len(run.Failed) > 0 {
-			suite.Warnings += failure(run) + "\n"
+			suite.Warnings += Failure(run) + "\n"
 		}
 	}
 	text, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")

@@ -60,14 +60,15 @@ func headlines(r *results.Results) table.List {
 	var failures table.List
 	for _, run := range r.Runs {
 		if len(run.Failed) > 0 {
-			failures = append(failures, table.Line{Text: failure(run), Tone: table.Bad})
+			failures = append(failures, table.Line{Text: Failure(run), Tone: table.Bad})
 		}
 	}
 	return append(failures, list...)
 }
 
-// failure does not say what the queries score: that is 0 by default, but some
-// conventions leave them out, and a fusion still has its other systems' hits.
-func failure(run results.Run) string {
+// Failure words the queries that a live system failed on. It does not say what they
+// score: that is 0 by default, but some conventions leave them out, and a fusion still
+// has its other systems' hits.
+func Failure(run results.Run) string {
 	return fmt.Sprintf("%s failed on %s, so its figures are not to be trusted: %s", run.Name, prose.Count(len(run.Failed), "query"), prose.Some(run.Failed))
 }

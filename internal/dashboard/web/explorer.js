@@ -11,6 +11,7 @@
  * @property {string} [class]
  * @property {((number | null)[] | null)[]} scores by run, then measure
  * @property {number[]} [first] the rank of the first right answer by run, or 0
+ * @property {Record<number, string>} [faults] by run: "failed" or "unstable"
  * @property {Rankings} [rankings]
  */
 /**
@@ -130,6 +131,10 @@ const rankText = (query, run) => (query.scores[run] ? String(query.first?.[run] 
  */
 const dotted = (facts) => facts.flatMap((fact) => (fact ? [" · ", make("bdi", "", fact)] : [])).slice(1);
 
+/** @param {Query} query @returns {string[]} what went wrong with it in the chosen systems */
+const faultsOf = (query) =>
+  [...new Set([chosen("baseline"), chosen("run")])].flatMap((run) => (query.faults?.[run] ? `⚠ ${data.runs[run]} ${query.faults[run]}` : []));
+
 /** @param {Row} row */
 function changeText({ before, after, gain }) {
   const mark = gain > 0 ? "▲ " : gain < 0 ? "▼ " : "";
@@ -167,7 +172,7 @@ function list() {
       const { query } = row;
       const link = make("a", "", query.text || query.id);
       link.setAttribute("href", linkOf(query));
-      const about = [query.text && query.text !== query.id ? query.id : "", query.class];
+      const about = [query.text && query.text !== query.id ? query.id : "", ...faultsOf(query), query.class];
       const cells = columns.map(([, className, cell]) => make("td", cell === changeText ? `n ${toneOf(row.gain)}` : className, cell(row)));
       return make("tr", "", make("th", "", link, make("small", "", ...dotted(about))), ...cells);
     }),
@@ -262,7 +267,7 @@ function follow() {
   }
   const row = rowOf(query);
   find("#query-title", HTMLElement).textContent = query.text || query.id;
-  const facts = [query.text ? query.id : "", query.class, ...(paired ? [changeText(row), row.change] : [])];
+  const facts = [query.text ? query.id : "", ...faultsOf(query), query.class, ...(paired ? [changeText(row), row.change] : [])];
   find("#query-facts", HTMLElement).replaceChildren(...dotted(facts));
   find("#query-body", HTMLElement).replaceChildren(
     ...(query.rankings ? rankingsView(row, query.rankings) : [make("p", "note", "This page does not hold this query's rankings.")]));
