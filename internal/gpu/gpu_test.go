@@ -183,6 +183,17 @@ func TestAFailureAtAnyPointIsAnError(t *testing.T) {
 	}
 }
 
+func TestAKernelThatIsCutShortInSilenceIsCaught(t *testing.T) {
+	cl := rig(t)
+	smallTiles(cl)
+	was := cl.EnqueueNDRangeKernel
+	cl.EnqueueNDRangeKernel = func(queue, kernel handle, dimensions uint32, offset, global, local *uint, n uint32, after, event *handle) status {
+		return was(queue, kernel, dimensions, offset, new(max(*global-*local, *local)), local, n, after, event)
+	}
+	_, err := survey(t.Context(), t, opened(t, 1, Options{}), knntest.Sample("gaussian", 100, 5))
+	wantError(t, err, "failed during the search", errCutShort.Error())
+}
+
 func TestWrongArithmeticIsCaught(t *testing.T) {
 	cl := rig(t)
 	was := cl.EnqueueWriteBuffer

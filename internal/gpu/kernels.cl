@@ -49,6 +49,18 @@ float2 bounds(float product, float4 a, float4 b) {
 	return (a.xy + b.xy) - product * a.z * b.z;
 }
 
+// A tally is what a kernel that makes a list tells the host.
+typedef struct {
+	int length; // of the list
+	int groups; // that got through their work
+} tally;
+
+void signOff(__global tally *count) {
+	if (get_local_id(0) == 0) {
+		atomic_inc(&count->groups);
+	}
+}
+
 // A work-item has 8 adjacent rows of A, and two runs of 4 rows of B, so that
 // neighbouring work-items read neighbouring words of local memory.
 #define COLUMN(x, j) ((j) / 4 * (TILE / 2) + (x) * 4 + (j) % 4)
@@ -56,13 +68,13 @@ float2 bounds(float product, float4 a, float4 b) {
 // multiply bounds the distances in one tile for each work-group, and appends to
 // found the pairs that are within the limit of either row. A tile is TILE rows of
 // A and then TILE of B, with -1 after the last of each. With triangle set, A and
-// B are the same rows and only pairs with a < b count. *count goes on rising
+// B are the same rows and only pairs with a < b count. The length goes on rising
 // when found is full.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void multiply(const __global int *tiles, int quads, int triangle,
 		CODES codesA, const __global float4 *termsA, const __global int *limitsA, __global int *slotsA, int slotCountA,
 		CODES codesB, const __global float4 *termsB, const __global int *limitsB, __global int *slotsB, int slotCountB,
-		__global int4 *found, int capacity, __global int *count) {
+		__global int4 *found, int capacity, __global tally *count) {
 	// By side, coordinate and row. The spare column staggers the banks.
 	__local float4 staged[2][DEPTH][TILE / 4 + 1];
 
@@ -73,13 +85,13 @@ void multiply(const __global int *tiles, int quads, int triangle,
 	float8 s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
 	for (int from = 0; from < quads; from += DEPTH / 4) {
 		for (int n = id; n < 2 * TILE * (DEPTH / 4); n += GROUP) {
-			int place = n / (DEPTH / 4), quad = n % (DEPTH / 4), row = rows[place];
+			int place = n / (DEPTH / 4), nth = n % (DEPTH / 4), row = rows[place];
 			float4 v = 0;
 			if (row >= 0) {
 				CODES codes = place < TILE ? codesA : codesB;
-				v = QUAD(codes, (size_t)row * quads + from + quad);
+				v = QUAD(codes, (size_t)row * quads + from + nth);
 			}
-			__local float *to = (__local float *)staged[place / TILE][4 * quad] + place % TILE;
+			__local float *to = (__local float *)staged[place / TILE][4 * nth] + place % TILE;
 			to[0] = v.x;
 			to[TILE + 4] = v.y;
 			to[2 * (TILE + 4)] = v.z;
@@ -102,6 +114,7 @@ void multiply(const __global int *tiles, int quads, int triangle,
 		}
 		barrier(CLK_LOCAL_MEM_FENCE);
 	}
+	signOff(count);
 	if (!busy) {
 		return;
 	}
@@ -128,7 +141,7 @@ void multiply(const __global int *tiles, int quads, int triangle,
 	if (within == 0) {
 		return;
 	}
-	for (int at = atomic_add(count, (int)popcount(within)); within != 0; at++) {
+	for (int at = atomic_add(&count->length, (int)popcount(within)); within != 0; at++) {
 		int n = 63 - (int)clz(within);
 		within ^= (ulong)1 << n;
 		int a = rows[8 * y + n / 8], b = rows[TILE + COLUMN(x, n % 8)];
@@ -146,12 +159,12 @@ void multiply(const __global int *tiles, int quads, int triangle,
 	}
 }
 
-// tighten lowers the limit of each row to just above the k-th least of its
-// slots, but not below its radius (w of its terms).
+// tighten lowers the limit of each row in a span to just above the k-th least of
+// its slots, but not below its radius (w of its terms).
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void tighten(int rows, int k, const __global float4 *terms, __global int *limits, const __global int *slots, int slotCount) {
-	const int row = get_global_id(0);
-	if (row >= rows) {
+void tighten(int from, int to, int k, const __global float4 *terms, __global int *limits, const __global int *slots, int slotCount) {
+	const int row = from + get_global_id(0);
+	if (row >= to) {
 		return;
 	}
 	slots += (size_t)row * slotCount;
@@ -191,12 +204,13 @@ void tighten(int rows, int k, const __global float4 *terms, __global int *limits
 // sift appends to kept those of n pairs that are still within a limit.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void sift(const __global int4 *found, int n, const __global int *limitsA, const __global int *limitsB,
-		__global int4 *kept, __global int *count) {
+		__global int4 *kept, __global tally *count) {
 	const int i = get_global_id(0);
 	if (i < n) {
 		int4 pair = found[i];
 		if (key(as_float(pair.z)) < max(limitsA[pair.x], limitsB[pair.y])) {
-			kept[atomic_inc(count)] = pair;
+			kept[atomic_inc(&count->length)] = pair;
 		}
 	}
+	signOff(count);
 }

@@ -41,7 +41,7 @@ type allocation struct {
 
 // allocations returns every buffer that s needs.
 func (s *scanner) allocations() []allocation {
-	all := []allocation{{&s.tiles, 2 * 4 * s.tile() * s.mostTiles}, {&s.found, 16 * s.capacity}, {&s.kept, 16 * s.capacity}, {&s.count, 4}}
+	all := []allocation{{&s.tiles, 2 * 4 * s.tile() * s.mostTiles}, {&s.found, 16 * s.capacity}, {&s.kept, 16 * s.capacity}, {&s.count, 8}}
 	for i := range s.banks {
 		b := &s.banks[i]
 		all = append(all, allocation{&b.codes, b.rows * s.format.bytes()}, allocation{&b.terms, b.rows * 16},
@@ -95,8 +95,8 @@ func newScanner(d *device, job *knn.Job, shards []region, o Options) (*scanner, 
 
 // allocate makes the buffers, if they come to no more than total bytes and none
 // is above largest. A driver may put off taking memory until a kernel needs it,
-// so allocate also runs the kernels on nothing: from then on a failure would come
-// too late to try again.
+// so allocate also runs kernels that take every buffer, on nothing: from then on a
+// failure would come too late to try again.
 func (s *scanner) allocate(total, largest int) error {
 	all := s.allocations()
 	for _, a := range all {
@@ -110,7 +110,6 @@ func (s *scanner) allocate(total, largest int) error {
 	}
 	s.a, s.b = &s.banks[0], &s.banks[1]
 	s.runMultiply([]tile{{}})
-	s.runTighten(s.a)
 	s.runSift()
 	return s.err
 }

@@ -206,12 +206,15 @@ func (q *queue) run(kernel handle, items, group int, args ...any) {
 		return
 	}
 	var event handle
-	global, local := uint(ceilDiv(max(items, 1), group)*group), uint(group)
+	global, local := uint(groups(items, group)*group), uint(group)
 	if q.err = q.cl.EnqueueNDRangeKernel(q.handle, kernel, 1, nil, &global, &local, 0, nil, &event).of("clEnqueueNDRangeKernel"); q.err == nil {
 		q.err = q.cl.WaitForEvents(1, &event).of("clWaitForEvents")
 		release(q.cl.ReleaseEvent, &event)
 	}
 }
+
+// groups returns the work-groups that run launches, of which there cannot be none.
+func groups(items, group int) int { return ceilDiv(max(items, 1), group) }
 
 // release frees those of the objects that were made, and zeroes their handles.
 func release(free func(handle) status, objects ...*handle) {

@@ -217,9 +217,17 @@ func (b *bank) place(places, rows []int32) {
 	}
 }
 
+// tightenSlots is the most slots that one launch of tighten takes. It reads each up
+// to 33 times, so a whole bank with a large K could rouse a watchdog. Only tests
+// change it.
+var tightenSlots = 1 << 22
+
 func (s *scanner) runTighten(b *bank) {
-	if b.slotCount > 0 {
-		s.run(s.tighten, b.holds.len(), s.group(), b.holds.len(), b.side.K, b.terms, b.limits, b.slots, b.slotCount)
+	if b.slotCount == 0 {
+		return
+	}
+	for _, rows := range (span{0, b.holds.len()}).cut(ceilDiv(tightenSlots, b.slotCount)) {
+		s.run(s.tighten, rows.len(), s.group(), rows.from, rows.to, b.side.K, b.terms, b.limits, b.slots, b.slotCount)
 	}
 }
 
@@ -228,12 +236,20 @@ func (s *scanner) runSift() int {
 	return s.counted(0, s.sift, s.waiting, s.found, s.waiting, s.a.limits, s.b.limits, s.kept)
 }
 
-// counted runs a kernel whose last argument is the length of a list, and returns
-// how much that has grown from the given length.
+// A tally is the kernels' type of that name.
+type tally struct{ length, groups int32 }
+
+var errCutShort = errors.New("a kernel was cut short")
+
+// counted runs a kernel whose last argument is a tally, and returns how much its
+// list has grown from the given length. A kernel that a driver ended in silence
+// would pass for one that found less, so its work-groups are counted too.
 func (s *scanner) counted(length int, kernel handle, items int, args ...any) int {
-	count := []int32{int32(length)}
+	count := []tally{{length: int32(length)}}
 	write(&s.queue, s.count, 0, count)
 	s.run(kernel, items, s.group(), append(args, s.count)...)
-	read(&s.queue, s.count, count)
-	return int(count[0]) - length
+	if read(&s.queue, s.count, count); s.err == nil && int(count[0].groups) != groups(items, s.group()) {
+		s.err = errCutShort
+	}
+	return int(count[0].length) - length
 }

@@ -132,6 +132,8 @@ func TestBoundsHoldForEveryPair(t *testing.T) {
 // Exact figures would come out even if the device ruled nothing out.
 func TestTheDeviceDoesTheSelecting(t *testing.T) {
 	const rows = 1000
+	defer func(was int) { tightenSlots = was }(tightenSlots)
+	tightenSlots = 9000 // so that each k but the first takes several launches
 	cl, candidates := rig(t), 0
 	was := cl.EnqueueReadBuffer
 	cl.EnqueueReadBuffer = func(queue, buffer handle, blocking uint32, offset, size uint, to unsafe.Pointer, n uint32, after, event *handle) status {
