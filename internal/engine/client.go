@@ -94,7 +94,7 @@ func (s *Server) client(dir string, limits Limits, secrets *secrets) (*client, e
 			return nil, err
 		}
 		if words := strings.Fields(value.fill(assay.Query{}, 0)); len(words) > 0 && credentialWords().MatchString(name) && !value.carriesQuery() {
-			secrets.add(words[len(words)-1], "***", true)
+			secrets.add(words[len(words)-1], "***", credential)
 		}
 		c.headers[http.CanonicalHeaderKey(name)] = value
 	}
@@ -123,7 +123,7 @@ func (c *client) signIn(s *Server) error {
 	if u.RawQuery != "" { // a variable may hold the whole address, with a key in it
 		for name, values := range u.Query() {
 			if credentialWords().MatchString(name) && !strings.Contains(s.URL, name+"=") {
-				c.secrets.add(values[0], "***", true)
+				c.secrets.add(values[0], "***", credential)
 			}
 		}
 	}
@@ -142,8 +142,8 @@ func (c *client) signIn(s *Server) error {
 		scheme, token = "Basic ", base64.StdEncoding.EncodeToString([]byte(username+":"+password))
 	}
 	if token != "" {
-		c.secrets.add(password, "***", true)
-		c.secrets.add(token, "***", true)
+		c.secrets.add(password, "***", credential)
+		c.secrets.add(token, "***", credential)
 		c.headers["Authorization"] = template{{text: scheme + token}}
 	}
 	return nil
@@ -273,7 +273,7 @@ func (c *client) statusFault(status int, explanation string) *fault {
 	f := &fault{
 		msg:       strings.TrimSpace(fmt.Sprintf("status %d %s", status, http.StatusText(status))),
 		status:    status,
-		passing:   status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status/100 == 5,
+		passing:   status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || (status/100 == 5 && status != http.StatusNotImplemented),
 		divisible: status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge,
 	}
 	if explanation = c.secrets.quote(explanation); explanation != "" {

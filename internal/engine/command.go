@@ -130,7 +130,7 @@ func (c *Command) open(dir string, s *secrets) (backend, error) {
 	// The program inherits the environment, and may print any of it.
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); inheritedCredential().MatchString(name) && len(value) >= shortestCredential {
-			s.add(value, "${"+name+"}", false)
+			s.add(value, "${"+name+"}", private)
 		}
 	}
 

@@ -51,6 +51,9 @@ func TestFaultyServer(t *testing.T) {
 		"deep JSON":          {withStatus(200, strings.Repeat("[", 20_000)+strings.Repeat("]", 20_000)), "not valid JSON", true},
 		"an error under 200": {withStatus(200, `{"hits": [], "error": "index is closed"}`), "reports an error: index is closed", false},
 		"GraphQL's errors":   {withStatus(200, `{"hits": null, "errors": [{"message": "no"}]}`), "reports an error: no", false},
+		"no success":         {withStatus(200, `{"success": false, "message": "no index", "hits": []}`), "(success is false): no index", false},
+		"a status of error":  {withStatus(200, `{"status": "ERROR", "hits": null}`), `status is "ERROR"`, false},
+		"501":                {withStatus(501, ""), "status 501 Not Implemented", false},
 		"timed_out":          {withStatus(200, `{"timed_out": true, "hits": []}`), "timed out on the server", true},
 		"a failed shard":     {withStatus(200, `{"_shards": {"total": 2, "successful": 1, "failed": 1}, "hits": []}`), "1 of 2 shards failed", true},
 		"a missing shard":    {withStatus(200, `{"_shards": {"total": 3, "successful": 1, "failed": 0}, "hits": []}`), "2 of 3 shards failed", true},
@@ -84,7 +87,7 @@ func TestFaultyServer(t *testing.T) {
 						c.fault(w, r)
 						return
 					}
-					fmt.Fprint(w, `{"hits": [{"id": "a"}], "error": null, "errors": []}`)
+					fmt.Fprint(w, `{"hits": [{"id": "a"}], "error": null, "errors": [], "ok": true, "status": "ok"}`)
 				})
 				timeout := map[bool]string{true: "500ms", false: "1m"}[name == "a hang"]
 				got := outcome(searchOne(t, configured[HTTP](t, `{url: "URL?q={query}", hits: hits, retries: 2, max_reply: 64KiB, timeout: `+timeout+`}`, url), "x"))
@@ -158,6 +161,10 @@ func TestPaths(t *testing.T) {
 		{`id: "1", score: "0"`, `[[0.5, "a"]]`, "[a]"},
 		{`hits: r`, `{"r": null}`, "[]"},
 		{`hits: r, hits_optional: true`, `{}`, "[]"},
+		{`hits: r.0.docs, hits_optional: true`, `{"r": [{"error": "no such index"}]}`, "reports an error: no such index"},
+		{`hits: r.docs`, `{"r": {"errors": [{"message": "a node is down"}], "docs": ["a"]}}`, "reports an error: a node is down"},
+		{`score: s`, `[{"id": "pinned"}, {"id": "a", "s": 2}]`, "[pinned a]"},
+		{`score: s`, `[{"id": "a", "s": 2}, {"id": "b", "s": true}]`, `hit 2 has no number at "s"`},
 		{`hits: result`, `{"results": [], "took": 1}`, `no "result", but an object with results and took`},
 		{`hits: hits`, `{"hits": {"total": 0, "hits": []}}`, "not a list, but an object with total and hits"},
 		{``, `[{"id": "a"}, {"uri": "b"}]`, `hit 2 has no text or number at "id", and is an object with uri`},
@@ -170,7 +177,7 @@ func TestPaths(t *testing.T) {
 	}
 	a := searchOne(t, configured[HTTP](t, `{url: "URL?{query}", score: s, text: f.body}`,
 		replying(t, `[{"id": "a", "s": 7.25, "title": "T", "f": {"body": ["one", "two"]}}, {"id": "b", "s": -1}, {"id": "a", "s": -2}]`)), "x")
-	expect(t, fmt.Sprint(a.Ranking, a.Texts, a.Repeats, a.Latency > 0), "[{a 7.25} {b -1}] map[a:{T one\ntwo}] true true")
+	expect(t, fmt.Sprint(a.Ranking, a.Texts, a.Repeats, a.Latency > 0), "[{a 7.25} {b -1}] [{T one\ntwo} { }] true true")
 }
 
 func TestARunFileReadsBackInTheEnginesOrder(t *testing.T) {
@@ -269,7 +276,12 @@ func TestAnEchoedSecretGoesNoFurther(t *testing.T) {
 	// A variable that is no credential must not alter hits.
 	t.Setenv("COLLECTION", "products")
 	a := searchOne(t, configured[HTTP](t, `{url: "URL/${COLLECTION}?{query}"}`, replying(t, `[{"id": "products/1", "title": "products"}]`)), "x")
-	expect(t, a.Texts, "map[products/1:{products }]")
+	expect(t, fmt.Sprint(a.Ranking.Docs(), a.Texts), "[products/1] [{products }]")
+
+	// A variable that says nothing of its purpose may be a secret, or a part of every id.
+	t.Setenv("X", "acme-corp")
+	a = searchOne(t, configured[HTTP](t, `{url: "URL?{query}", headers: {X-Who: "${X}"}}`, replying(t, `[{"id": "acme-corp/1", "title": "for acme-corp"}]`)), "x")
+	expect(t, fmt.Sprint(a.Ranking.Docs(), a.Texts), "[acme-corp/1] [{for ${X} }]")
 }
 
 func TestRedirects(t *testing.T) {

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"crypto/pbkdf2"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,7 +26,7 @@ import (
 //
 // Its file, live-KEY.jsonl, has a line for each answer, written as it arrives:
 //
-//	{"query":"cTE=","docs":["a"],"scores":[2],"texts":["Title","Body"],"latency":1200000}
+//	{"query":"cTE=","docs":["a"],"scores":"AAAAAAAAAEA=","texts":["Title","Body"],"latency":1200000}
 //
 // KEY is a hash of all that decides the answers and that Assay can see. What it
 // cannot see is the engine's own state, so a journal is good for a day only, and its
@@ -40,12 +42,12 @@ type Journal struct {
 
 const journalLife = 24 * time.Hour
 
-// An entry is an answer as columns, which encode faster than a map of texts.
+// An entry is an answer as columns, which are quicker to encode than an object for each hit.
 type entry struct {
 	Query    []byte        `json:"query"` // as bytes, because JSON would alter an id that is not UTF-8
 	Docs     []string      `json:"docs"`
-	Scores   []float64     `json:"scores"`
-	Texts    []string      `json:"texts"` // each document's title, and then its body
+	Scores   []byte        `json:"scores"` // little-endian float64, which is quicker to write than digits
+	Texts    []string      `json:"texts"`  // each document's title, and then its body
 	Latency  time.Duration `json:"latency"`
 	Unstable bool          `json:"unstable,omitempty"`
 	Repeats  bool          `json:"repeats,omitempty"`
@@ -53,25 +55,23 @@ type entry struct {
 
 func toEntry(a search.Answer) entry {
 	n := len(a.Ranking)
-	e := entry{[]byte(a.Query), a.Ranking.Docs(), make([]float64, n), make([]string, 2*n), a.Latency, a.Unstable, a.Repeats}
+	e := entry{[]byte(a.Query), a.Ranking.Docs(), make([]byte, 8*n), make([]string, 2*n), a.Latency, a.Unstable, a.Repeats}
 	for i, h := range a.Ranking {
-		text := a.Texts[h.Doc]
-		e.Scores[i], e.Texts[2*i], e.Texts[2*i+1] = h.Score, text.Title, text.Body
+		e.Texts[2*i], e.Texts[2*i+1] = a.Texts[i].Title, a.Texts[i].Body
+		binary.LittleEndian.PutUint64(e.Scores[8*i:], math.Float64bits(h.Score))
 	}
 	return e
 }
 
 func (e entry) isWhole() bool {
-	return e.Query != nil && len(e.Scores) == len(e.Docs) && len(e.Texts) == 2*len(e.Docs)
+	return e.Query != nil && len(e.Scores) == 8*len(e.Docs) && len(e.Texts) == 2*len(e.Docs)
 }
 
 func (e entry) answer() search.Answer {
-	a := search.Answer{Query: string(e.Query), Texts: map[string]search.Text{}, Latency: e.Latency, Unstable: e.Unstable, Repeats: e.Repeats}
+	a := search.Answer{Query: string(e.Query), Latency: e.Latency, Unstable: e.Unstable, Repeats: e.Repeats}
 	for i, doc := range e.Docs {
-		a.Ranking = append(a.Ranking, assay.Hit{Doc: doc, Score: e.Scores[i]})
-		if text := (search.Text{Title: e.Texts[2*i], Body: e.Texts[2*i+1]}); text != (search.Text{}) {
-			a.Texts[doc] = text
-		}
+		a.Ranking = append(a.Ranking, assay.Hit{Doc: doc, Score: math.Float64frombits(binary.LittleEndian.Uint64(e.Scores[8*i:]))})
+		a.Texts = append(a.Texts, search.Text{Title: e.Texts[2*i], Body: e.Texts[2*i+1]})
 	}
 	return a
 }

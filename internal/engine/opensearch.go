@@ -155,13 +155,23 @@ func (b *openSearchBackend) prepare(ctx context.Context, p *policy) (batch int, 
 		return batch, warnings, err
 	case code == http.StatusNotFound && strings.Contains(err.Error(), "no such index"):
 		return 0, nil, fmt.Errorf("the cluster has no index %q; mend the name, or make it with assay index --opensearch", b.config.Index)
-	case err != nil && (code/100 != 4 || code == http.StatusUnauthorized || code == http.StatusTooManyRequests):
+	case err != nil && !isRefusal(code):
 		return 0, nil, err
 	}
 	b.boost([]string{"*"})
 	b.match = cmp.Or(b.config.Match, mostFields)
 	return batch, []string{"the cluster would not list its fields (_field_caps), so their names are not checked; the search is a " +
 		b.match + " on " + strings.Join(b.fields, ", ")}, nil
+}
+
+// isRefusal reports whether a status turns down this request alone, as a proxy does
+// that lets only _msearch through.
+func isRefusal(code int) bool {
+	switch code {
+	case http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests:
+		return false
+	}
+	return code/100 == 4 || code == http.StatusNotImplemented
 }
 
 // chooseMatch tries combined_fields, which needs a recent cluster, one analyzer for
@@ -174,7 +184,7 @@ func (b *openSearchBackend) chooseMatch(ctx context.Context, p *policy) (warning
 		_, _, err := b.call(ctx, http.MethodPost, b.index+"/_search", object{"query": b.matching("assay"), "size": 1, "_source": false})
 		return err
 	})
-	if code := status(err); code != http.StatusBadRequest && code != http.StatusNotFound {
+	if !isRefusal(status(err)) {
 		return nil, err
 	}
 	b.match = mostFields

@@ -56,26 +56,28 @@ func TestFailuresInsideAMultiSearch(t *testing.T) {
 		expect(t, outcome(answers["q"+strconv.Itoa(i)]), want)
 	}
 	expect(t, batches, "[01234 234 56 5 6]")
-	expect(t, fmt.Sprint(answers["q0"].Texts, answers["q0"].Latency), "map[d0:{N B}] 7ms")
+	expect(t, fmt.Sprint(answers["q0"].Texts, answers["q0"].Latency), "[{N B}] 7ms")
 
 	c.URL = replying(t, `{"responses": []}`)
 	expect(t, outcome(searchOne(t, c, "x")), "a response for each query")
 }
 
 func TestAClusterThatWillNotListItsFields(t *testing.T) {
-	var sent, warned string
-	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/i/_msearch" {
-			w.WriteHeader(http.StatusForbidden)
-			return
-		}
-		sent = requestLines(r)[1].Get("query.multi_match.fields").Raw
-		fmt.Fprint(w, `{"responses": [{"hits": {"hits": []}}]}`)
-	})
-	e := opened(t, configured[OpenSearch](t, `{url: URL/, index: i, weights: {title: 2.5}}`, address))
-	expect(t, outcome(searchAll(t, e.Searcher(Options{Warn: func(w ...string) { warned = fmt.Sprint(w) }}), numbered(1))["q0"]), "[]")
-	expect(t, sent, `["*","title^2.5"]`)
-	expect(t, warned, "names are not checked")
+	for _, refusal := range []int{http.StatusForbidden, http.StatusNotImplemented} {
+		var sent, warned string
+		address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/i/_msearch" {
+				w.WriteHeader(refusal)
+				return
+			}
+			sent = requestLines(r)[1].Get("query.multi_match.fields").Raw
+			fmt.Fprint(w, `{"responses": [{"hits": {"hits": []}}]}`)
+		})
+		e := opened(t, configured[OpenSearch](t, `{url: URL/, index: i, weights: {title: 2.5}}`, address))
+		expect(t, outcome(searchAll(t, e.Searcher(Options{Warn: func(w ...string) { warned = fmt.Sprint(w) }}), numbered(1))["q0"]), "[]")
+		expect(t, sent, `["*","title^2.5"]`)
+		expect(t, warned, "names are not checked")
+	}
 }
 
 func TestMistakesInOpenSearch(t *testing.T) {

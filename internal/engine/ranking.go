@@ -25,7 +25,7 @@ func (e *Engine) toAnswer(query string, r reply, depth int) search.Answer {
 		return search.Answer{Query: query, Err: r.err}
 	}
 	hits := r.hits[:min(depth, len(r.hits))]
-	a := search.Answer{Query: query, Latency: r.latency, Ranking: make(assay.Ranking, 0, len(hits))}
+	a := search.Answer{Query: query, Latency: r.latency, Ranking: make(assay.Ranking, 0, len(hits)), Texts: make([]search.Text, 0, len(hits))}
 	seen := make(map[string]bool, len(hits))
 	for i, h := range hits {
 		if err := e.checkID(h.id); err != nil {
@@ -35,23 +35,12 @@ func (e *Engine) toAnswer(query string, r reply, depth int) search.Answer {
 			a.Repeats = true
 			continue
 		}
-		id := strings.Clone(h.id)
-		seen[id] = true
-		a.Ranking = append(a.Ranking, assay.Hit{Doc: id, Score: h.score})
-		if h.text == (search.Text{}) {
-			continue
-		}
-		if a.Texts == nil {
-			a.Texts = make(map[string]search.Text, len(hits))
-		}
-		a.Texts[id] = search.Text{Title: e.keep(h.text.Title), Body: e.keep(h.text.Body)}
+		seen[h.id] = true
+		a.Ranking = append(a.Ranking, assay.Hit{Doc: strings.Clone(h.id), Score: h.score})
+		a.Texts = append(a.Texts, search.Text{Title: e.secrets.clean(h.text.Title), Body: e.secrets.clean(h.text.Body)})
 	}
 	keepOrder(a.Ranking)
 	return a
-}
-
-func (e *Engine) keep(text string) string {
-	return strings.Clone(strings.ToValidUTF8(e.secrets.clean(text), "\uFFFD"))
 }
 
 func (e *Engine) checkID(id string) error {
@@ -62,7 +51,7 @@ func (e *Engine) checkID(id string) error {
 		return fmt.Errorf("is over the limit of %s; check that the right value is read as the id", limit.Bytes(limit.ID))
 	case !utf8.ValidString(id):
 		return errors.New("is not UTF-8 text")
-	case e.secrets.clean(id) != id:
+	case holds(id, e.secrets.credentials):
 		return fmt.Errorf("holds a secret, as in %s; choose another value as the id", e.secrets.quote(id))
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -51,29 +50,48 @@ func decode(body []byte, s *secrets) (gjson.Result, error) {
 
 // find follows a path. A key may itself hold dots, and no other character has a
 // meaning, so "@search.score" is found as it is written.
-func find(v gjson.Result, path string) (found gjson.Result) {
-	switch {
-	case path == "" || path == ".":
-		return v
-	case v.IsObject():
-		v.ForEach(func(key, member gjson.Result) bool {
-			if rest, ok := strings.CutPrefix(path, key.Str); ok && key.Str != "" && (rest == "" || rest[0] == '.') {
-				found = find(member, strings.TrimPrefix(rest, "."))
+func find(v gjson.Result, path string) gjson.Result {
+	var found [1]gjson.Result
+	findEach(v, []string{path}, found[:])
+	return found[0]
+}
+
+// findEach follows several paths in one pass over v, and fills found for those that
+// lead somewhere.
+func findEach(v gjson.Result, paths []string, found []gjson.Result) {
+	missing := len(paths)
+	for i, path := range paths {
+		if path == "" || path == "." {
+			found[i], missing = v, missing-1
+		} else if v.IsArray() {
+			position, rest, _ := strings.Cut(path, ".")
+			if _, err := strconv.ParseUint(position, 10, 31); err == nil {
+				found[i] = find(v.Get(position), rest)
 			}
-			return !found.Exists()
-		})
-	case v.IsArray():
-		position, rest, _ := strings.Cut(path, ".")
-		if _, err := strconv.ParseUint(position, 10, 31); err == nil {
-			found = find(v.Get(position), rest)
 		}
 	}
-	return found
+	if missing == 0 || !v.IsObject() {
+		return
+	}
+	v.ForEach(func(key, member gjson.Result) bool {
+		for i, path := range paths {
+			switch rest, ok := strings.CutPrefix(path, key.Str); {
+			case !ok || key.Str == "" || found[i].Exists():
+			case rest == "":
+				found[i], missing = member, missing-1
+			case rest[0] == '.':
+				if found[i] = find(member, rest[1:]); found[i].Exists() {
+					missing--
+				}
+			}
+		}
+		return missing > 0
+	})
 }
 
 // read returns the first depth hits of a reply.
 func (p Paths) read(v gjson.Result, depth int, s *secrets) ([]hit, error) {
-	if err := complaint(v, s); err != nil {
+	if err := complaintAbove(v, p.Hits, s); err != nil {
 		return nil, err
 	}
 	list := find(v, p.Hits)
@@ -85,26 +103,36 @@ func (p Paths) read(v gjson.Result, depth int, s *secrets) ([]hit, error) {
 	case !list.IsArray():
 		return nil, fmt.Errorf("the hits are not a list, but %s; set hits to the path of the list", describe(list, s))
 	}
-	var hits []hit
+	hits, scored := make([]hit, 0, min(depth, usualDepth)), p.Score == ""
 	var err error
 	list.ForEach(func(_, item gjson.Result) bool {
-		var h hit
-		if h, err = p.readHit(item, s); err != nil {
-			err = fmt.Errorf("hit %d %w", len(hits)+1, err)
+		h, hasScore, flaw := p.readHit(item, s)
+		if flaw != nil {
+			err = fmt.Errorf("hit %d %w", len(hits)+1, flaw)
 		}
-		hits = append(hits, h)
+		hits, scored = append(hits, h), scored || hasScore
 		return err == nil && len(hits) < depth
 	})
+	// A pinned hit may lack a score, but if they all do, the path is wrong.
+	if err == nil && len(hits) > 0 && !scored {
+		err = fmt.Errorf("hit 1 %w", p.noScore(list.Get("0"), s))
+	}
 	return hits, err
 }
 
-func (p Paths) readHit(item gjson.Result, s *secrets) (hit, error) {
-	h, id, idPath := hit{score: math.NaN()}, item, cmp.Or(p.ID, "id")
-	if item.IsObject() || item.IsArray() {
-		id = find(item, idPath)
-		h.text = p.readText(item)
-	}
-	if id.IsArray() && id.Get("#").Int() == 1 { // as Solr and Elasticsearch give stored fields
+// usualDepth is the most hits that room is made for before they are seen.
+const usualDepth = 128
+
+// readHit also reports whether there is anything at the path of the score.
+func (p Paths) readHit(item gjson.Result, s *secrets) (h hit, hasScore bool, err error) {
+	idPath := cmp.Or(p.ID, "id")
+	var found [4]gjson.Result
+	findEach(item, []string{idPath, p.Score, cmp.Or(p.Title, "title"), cmp.Or(p.Text, "text")}, found[:])
+	id, score, title, text := found[0], found[1], found[2], found[3]
+
+	if item.Type != gjson.JSON {
+		id = item
+	} else if id.IsArray() && id.Get("#").Int() == 1 { // as Solr and Elasticsearch give stored fields
 		id = id.Get("0")
 	}
 	switch id.Type {
@@ -113,32 +141,35 @@ func (p Paths) readHit(item gjson.Result, s *secrets) (hit, error) {
 	case gjson.Number:
 		h.id = id.Raw // a float would round a long one
 	default:
-		return h, fmt.Errorf("has no text or number at %q, and is %s; set id to the path of its id", idPath, describe(item, s))
+		return h, false, fmt.Errorf("has no text or number at %q, and is %s; set id to the path of its id", idPath, describe(item, s))
 	}
-	if p.Score == "" {
-		return h, nil
-	}
-	if score := find(item, p.Score); !score.Exists() || score.Type != gjson.Null {
-		var err error
-		if h.score, err = strconv.ParseFloat(score.String(), 64); err != nil {
-			return h, fmt.Errorf("has no number at %q, and is %s; mend score, or leave it out", p.Score, describe(item, s))
+
+	h.text = search.Text{Title: words(title), Body: words(text)}
+	if p.fromSource {
+		usual := sourceText(item)
+		if p.Title == "" {
+			h.text.Title = usual.Title
+		}
+		if p.Text == "" {
+			h.text.Body = usual.Body
 		}
 	}
-	return h, nil
+
+	switch {
+	case p.Score == "" || score.Type == gjson.Null:
+		h.score = math.NaN()
+	case score.Type == gjson.Number:
+		h.score = score.Num
+	default:
+		if h.score, err = strconv.ParseFloat(score.Str, 64); err != nil {
+			return h, false, p.noScore(item, s)
+		}
+	}
+	return h, score.Exists(), nil
 }
 
-func (p Paths) readText(item gjson.Result) search.Text {
-	var usual search.Text
-	if p.fromSource {
-		usual = sourceText(item)
-	}
-	at := func(path, usualPath, usualText string) string {
-		if path == "" && p.fromSource {
-			return usualText
-		}
-		return words(find(item, cmp.Or(path, usualPath)))
-	}
-	return search.Text{Title: at(p.Title, "title", usual.Title), Body: at(p.Text, "text", usual.Body)}
+func (p Paths) noScore(item gjson.Result, s *secrets) error {
+	return fmt.Errorf("has no number at %q, and is %s; mend score, or leave it out", p.Score, describe(item, s))
 }
 
 // words returns a value as text, with a line for each value of a list.
@@ -167,77 +198,4 @@ func describe(v gjson.Result, s *secrets) string {
 		return s.quote(v.Raw)
 	}
 	return "an object with " + prose.Join(keys, "and")
-}
-
-// complaint finds the ways in which a reply with status 200 says that its hits are
-// not all there: those of OpenSearch, Elasticsearch, Solr and GraphQL, and the
-// usual "error".
-func complaint(v gjson.Result, s *secrets) (err error) {
-	if !v.IsObject() {
-		return nil
-	}
-	v.ForEach(func(key, member gjson.Result) bool {
-		switch key.Str {
-		case "error", "errors":
-			if !isBlank(member) {
-				err = errors.New("the reply reports an error: " + s.quote(reason(member)))
-			}
-		case "timed_out":
-			if member.Bool() {
-				err = &fault{msg: "the search timed out on the server (timed_out), so its hits are not all there", passing: true}
-			}
-		case "_shards":
-			err = shardFault(member, s)
-		case "responseHeader":
-			if member.Get("partialResults").Bool() {
-				err = &fault{msg: "the server gave partial results (partialResults)", passing: true}
-			}
-		}
-		return err == nil
-	})
-	return err
-}
-
-func isBlank(v gjson.Result) bool {
-	if v.Type == gjson.JSON {
-		return strings.Trim(v.Raw, "[]{} \t\r\n") == ""
-	}
-	return v.Type != gjson.True && v.Str == "" && v.Num == 0
-}
-
-// shardFault counts a shard that could not be reached, which "failed" may leave out.
-func shardFault(shards gjson.Result, s *secrets) error {
-	total, successful, failed := shards.Get("total"), shards.Get("successful"), shards.Get("failed").Int()
-	if successful.Exists() {
-		failed = max(failed, total.Int()-successful.Int())
-	}
-	switch {
-	case failed > 0:
-		msg := fmt.Sprintf("%d of %d shards failed", failed, total.Int())
-		if why := shards.Get("failures.0.reason"); why.Exists() {
-			msg += ": " + s.quote(reason(why))
-		}
-		return &fault{msg: msg, passing: true}
-	case total.Exists() && total.Int() == 0:
-		return errors.New("no shard was searched; check the name of the index")
-	}
-	return nil
-}
-
-// explain returns what the body of a failed request says.
-func explain(body []byte) string {
-	if !json.Valid(body) {
-		return string(body)
-	}
-	return reason(gjson.ParseBytes(body))
-}
-
-// reason picks the sentence out of an error in JSON.
-func reason(v gjson.Result) string {
-	for _, path := range []string{"error", "errors", "0", "root_cause", "caused_by", "reason", "message", "msg", "detail"} {
-		if inner := find(v, path); !isBlank(inner) && inner.Type != gjson.True {
-			return reason(inner)
-		}
-	}
-	return v.String()
 }

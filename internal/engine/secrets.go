@@ -16,13 +16,14 @@ import (
 // leaves the package. Servers and programs echo what they are sent, so this is done
 // to their words, before those are shortened or quoted.
 //
-// An error shows no variable's value. Hits lose only credentials, since a variable
-// may as well hold the name of an index, which documents are free to mention.
+// An error shows no variable's value. Nor does a title or a text, unless the variable
+// names a thing such as an index, which documents are free to mention. An id cannot
+// be altered, so only a credential in one fails its query.
 //
 // It changes only while an engine is opened.
 type secrets struct {
-	all, credentials []secret // longest first
-	settings         []string // the values that may decide what the answers are
+	all, private, credentials []secret // each a part of the one before, longest first
+	settings                  []string // the values that may decide what the answers are
 }
 
 // A secret is one spelling of a value, and what to show in its place.
@@ -32,16 +33,38 @@ type secret struct{ text, mask string }
 // by chance, where masking it would spoil the text and give the value away.
 const shortestCredential = 8
 
-var credentialWords = pattern(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|session|signature`)
+var (
+	credentialWords = pattern(`(?i)key|token|secret|pass|pwd|auth|bearer|cred|cookie|session|signature`)
+	publicWords     = pattern(`(?i)index|collection|corpus|table|field|model|lang|host|url|path|dir|file`)
+)
 
-// lookUp returns a variable's value. It is a credential if its name or its label,
-// which is the word that introduces it, says so.
+// A secrecy says how far a value is kept from view.
+type secrecy int
+
+const (
+	public secrecy = iota
+	private
+	credential
+)
+
+// secrecyOf goes by the words that introduce a value.
+func secrecyOf(words string) secrecy {
+	switch {
+	case credentialWords().MatchString(words):
+		return credential
+	case publicWords().MatchString(words):
+		return public
+	}
+	return private
+}
+
+// lookUp returns a variable's value. Its label is the word that comes before it.
 func (s *secrets) lookUp(name, label string) (string, error) {
 	value, ok := os.LookupEnv(name)
 	if value = strings.TrimRight(value, "\r\n"); !ok || value == "" { // CI gives "" for a secret that it withholds
 		return "", fmt.Errorf("the environment variable %s is not set, or is empty; export it", name)
 	}
-	s.add(value, "${"+name+"}", credentialWords().MatchString(name+" "+label))
+	s.add(value, "${"+name+"}", secrecyOf(name+" "+label))
 	if label != passwordLabel {
 		s.settings = append(s.settings, value)
 	}
@@ -51,9 +74,12 @@ func (s *secrets) lookUp(name, label string) (string, error) {
 // passwordLabel marks what only proves who is asking. A run can resume after it changes.
 const passwordLabel = "(password)"
 
-func (s *secrets) add(value, mask string, isCredential bool) {
+func (s *secrets) add(value, mask string, level secrecy) {
 	if value == "" {
 		return
+	}
+	if len(value) < shortestCredential {
+		level = public
 	}
 	quoted, inJSON := strconv.Quote(value), escapeJSON(value)
 	for _, text := range []string{
@@ -62,7 +88,10 @@ func (s *secrets) add(value, mask string, isCredential bool) {
 		strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace(inJSON),
 	} {
 		s.all = insert(s.all, secret{text, mask})
-		if isCredential && len(value) >= shortestCredential {
+		if level >= private {
+			s.private = insert(s.private, secret{text, mask})
+		}
+		if level == credential {
 			s.credentials = insert(s.credentials, secret{text, mask})
 		}
 	}
@@ -77,8 +106,12 @@ func insert(list []secret, s secret) []secret {
 	return list
 }
 
+func holds(text string, list []secret) bool {
+	return slices.ContainsFunc(list, func(s secret) bool { return strings.Contains(text, s.text) })
+}
+
 func mask(text string, list []secret) string {
-	if !slices.ContainsFunc(list, func(s secret) bool { return strings.Contains(text, s.text) }) {
+	if !holds(text, list) {
 		return text
 	}
 	var pairs []string
@@ -94,5 +127,7 @@ func (s *secrets) quote(text string) string {
 	return prose.Clip(strings.Join(strings.Fields(prose.Clip(mask(text, s.all), 8*length)), " "), length)
 }
 
-// clean returns a part of a hit without credentials.
-func (s *secrets) clean(text string) string { return mask(text, s.credentials) }
+// clean returns a title or a text that is fit to be shown.
+func (s *secrets) clean(text string) string {
+	return strings.ToValidUTF8(mask(text, s.private), "\uFFFD")
+}

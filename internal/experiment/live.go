@@ -217,22 +217,22 @@ func (e *Experiment) searchForResults() {
 // keepTexts notes what an answer says of its documents, or under doc_id of their
 // best chunks. Results need only those that they show or have labels for.
 func (e *Experiment) keepTexts(system string, a search.Answer) {
-	if len(a.Texts) == 0 {
-		return
-	}
-	seen := make(map[string]bool, len(a.Ranking))
-	for _, hit := range a.Ranking {
-		doc := chunk.Document(e.docID, hit.Doc)
-		if seen[doc] {
+	grades, place := e.Judgments.Grades[a.Query], 0
+	seen := map[string]bool{}
+	for i, text := range a.Texts {
+		doc := chunk.Document(e.docID, a.Ranking[i].Doc)
+		if e.docID != nil {
+			if seen[doc] {
+				continue
+			}
+			seen[doc] = true
+		}
+		place++
+		if _, judged := grades[doc]; text == (search.Text{}) || (e.live.scoring && place > results.TopDepth && !judged && !e.live.labelled[doc]) {
 			continue
 		}
-		seen[doc] = true
-		if _, judged := e.Judgments.Grades[a.Query][doc]; e.live.scoring && len(seen) > results.TopDepth && !judged && !e.live.labelled[doc] {
-			continue
-		}
-		text, said := a.Texts[hit.Doc]
-		if old, known := e.live.texts[doc]; said && (!known || (old.system == system && a.Query < old.query)) {
-			e.live.texts[doc] = liveText{text, system, a.Query}
+		if old, known := e.live.texts[doc]; !known || (old.system == system && a.Query < old.query) {
+			e.live.texts[doc] = liveText{search.Text{Title: strings.Clone(text.Title), Body: strings.Clone(text.Body)}, system, a.Query}
 		}
 	}
 }

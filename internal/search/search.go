@@ -27,11 +27,11 @@ type Answer struct {
 	Query   string // the query's id
 	Ranking assay.Ranking
 
-	Texts    map[string]Text // what the engine said about each hit, by document id
-	Latency  time.Duration   // of the request that succeeded
-	Unstable bool            // asking again gave another order
-	Repeats  bool            // a document came twice, and was kept at its first place
-	Err      error           // why this query alone has no ranking
+	Texts    []Text        // of each hit; their strings may pin a whole reply, so clone those that are kept
+	Latency  time.Duration // of the request that succeeded
+	Unstable bool          // asking again gave another order
+	Repeats  bool          // a document came twice, and was kept at its first place
+	Err      error         // why this query alone has no ranking
 }
 
 // Text is what a person is shown of a document.
