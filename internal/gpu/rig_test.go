@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"os"
@@ -37,7 +38,8 @@ func must(err error) {
 }
 
 // rig returns a copy of the real library for the test to tamper with, which the
-// next back ends to be opened use. It checks that they free all that they make.
+// next back ends to be opened use. Their buffers start full of junk, as on a GPU,
+// and it checks that they free all that they make.
 func rig(t *testing.T) *api {
 	t.Helper()
 	if _, err := choose(Options{AnyKind: true}); err != nil {
@@ -53,8 +55,10 @@ func rig(t *testing.T) *api {
 		return h
 	}
 	create := *cl
-	cl.CreateBuffer = func(context handle, flags uint64, size uint, host unsafe.Pointer, s *status) handle {
-		return made(create.CreateBuffer(context, flags, size, host, s))
+	cl.CreateBuffer = func(context handle, flags uint64, size uint, _ unsafe.Pointer, s *status) handle {
+		const copyHostPointer = 1 << 5
+		junk := bytes.Repeat([]byte{0xC7}, int(size)) // far below zero, as an int or a float
+		return made(create.CreateBuffer(context, flags|copyHostPointer, size, unsafe.Pointer(&junk[0]), s))
 	}
 	cl.CreateContext = func(properties *handle, n uint32, devices *handle, notify, data uintptr, s *status) handle {
 		return made(create.CreateContext(properties, n, devices, notify, data, s))
@@ -88,11 +92,11 @@ func pretend[T any](cl *api, name uint32, answer ...T) {
 		if asked != name {
 			return was(device, asked, size, value, needed)
 		}
-		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&answer[0])), len(answer)*int(unsafe.Sizeof(answer[0])))
+		raw := unsafe.Slice((*byte)(unsafe.Pointer(&answer[0])), len(answer)*int(unsafe.Sizeof(answer[0])))
 		if needed != nil {
-			*needed = uint(len(bytes))
+			*needed = uint(len(raw))
 		}
-		copy(unsafe.Slice((*byte)(value), size), bytes)
+		copy(unsafe.Slice((*byte)(value), size), raw)
 		return success
 	}
 }
