@@ -22,7 +22,8 @@ type Outcome struct {
 
 // Evaluate runs every system, scores and compares the runs, and checks the gates.
 // Given earlier results, it holds each system against its own there.
-func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (*Outcome, error) {
+func (e *Experiment) Evaluate(ctx context.Context, earlier *results.Results) (_ *Outcome, err error) {
+	defer e.startRound(ctx)(&err)
 	if err := e.resolveGates(earlier != nil); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,8 @@ const mostFailures = 5
 // live is an experiment's dealings with live systems.
 type live struct {
 	engines  map[string]*engine.Engine // by system
-	finished []*engine.Journal         // of systems that have answered, while others have not
+	finished []*engine.Journal         // of systems that have answered in this round
+	rounds   int                       // that are under way
 	texts    map[string]liveText       // by document
 
 	// scoring is set when the answers are for results, which report on repeats and
@@ -111,6 +112,17 @@ func (e *Experiment) searchLive(ctx context.Context, name string, queries []assa
 	}
 	e.live.finished = append(e.live.finished, journal)
 	return a, nil
+}
+
+// startRound keeps the journals until end is called with the round's error. A round
+// inside another is a part of it.
+func (e *Experiment) startRound(ctx context.Context) (end func(*error)) {
+	e.live.rounds++
+	return func(err *error) {
+		if e.live.rounds--; e.live.rounds == 0 {
+			e.forgetAnswers(ctx, err)
+		}
+	}
 }
 
 // forgetAnswers ends a round of searching. Unless it was interrupted, the systems

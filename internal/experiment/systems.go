@@ -28,7 +28,7 @@ type answers struct {
 // Run returns a system's run on the experiment's queries. It searches only the
 // first time, and the caller must not change the result.
 func (e *Experiment) Run(ctx context.Context, system string) (_ assay.Run, err error) {
-	defer e.forgetAnswers(ctx, &err)
+	defer e.startRound(ctx)(&err)
 	a, err := e.answer(ctx, system, e.Queries, e.answers)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (e *Experiment) Run(ctx context.Context, system string) (_ assay.Run, err e
 
 // Runs returns every system's [Experiment.Run], in the order of [Experiment.Systems].
 func (e *Experiment) Runs(ctx context.Context) (_ []assay.Run, err error) {
-	defer e.forgetAnswers(ctx, &err)
+	defer e.startRound(ctx)(&err)
 	if err := e.openEngines(); err != nil {
 		return nil, err
 	}

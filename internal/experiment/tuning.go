@@ -23,7 +23,7 @@ type Tuning struct {
 // Tune looks for the settings of a system that are best by the experiment's first
 // measure.
 func (e *Experiment) Tune(ctx context.Context, t Tuning) (_ *tune.Result, err error) {
-	defer e.forgetAnswers(ctx, &err)
+	defer e.startRound(ctx)(&err)
 	o := tune.Options{
 		Measure: e.Measures[0], Scoring: e.Scoring, Comparison: e.Comparing,
 		Folds: t.Folds, Settings: t.Settings, Seed: e.Comparing.Seed,
