@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/prose"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/results"
@@ -46,13 +45,13 @@ type explorerMeasure struct {
 }
 
 type explorerQuery struct {
-	ID       string             `json:"id"`
-	Text     string             `json:"text,omitempty"`
-	Class    string             `json:"class,omitempty"`
-	Scores   [][]compare.Number `json:"scores"`           // by run, then measure; null where there is none
-	First    []int              `json:"first,omitempty"`  // by run
-	Faults   map[int]string     `json:"faults,omitempty"` // by run: "failed" or "unstable"
-	Rankings json.RawMessage    `json:"rankings,omitempty"`
+	ID       string          `json:"id"`
+	Text     string          `json:"text,omitempty"`
+	Class    string          `json:"class,omitempty"`
+	Scores   [][]*float64    `json:"scores"`           // by run, then measure; null where there is none
+	First    []int           `json:"first,omitempty"`  // by run
+	Faults   map[int]string  `json:"faults,omitempty"` // by run: "failed" or "unstable"
+	Rankings json.RawMessage `json:"rankings,omitempty"`
 }
 
 type rankings struct {
@@ -141,15 +140,14 @@ func faultsOf(runs []results.Run) map[string]map[int]string {
 const precision = 1e7
 
 func newExplorerQuery(id string, about results.Query, runs []results.Run, measures []string) *explorerQuery {
-	q := &explorerQuery{ID: id, Text: prose.Clip(about.Text, 400), Class: about.Class, Scores: make([][]compare.Number, len(runs))}
+	q := &explorerQuery{ID: id, Text: prose.Clip(about.Text, 400), Class: about.Class, Scores: make([][]*float64, len(runs))}
 	for i, run := range runs {
 		if values, ok := run.PerQuery[id]; ok {
-			for _, name := range measures {
-				v, ok := values[name]
-				if !ok {
-					v = math.NaN() // an earlier run may lack a measure
+			q.Scores[i] = make([]*float64, len(measures))
+			for j, name := range measures {
+				if v, ok := values[name]; ok { // an earlier run may lack a measure
+					q.Scores[i][j] = new(math.Round(v*precision) / precision)
 				}
-				q.Scores[i] = append(q.Scores[i], compare.Number(math.Round(v*precision)/precision))
 			}
 		}
 		if runs[0].FirstRight != nil {

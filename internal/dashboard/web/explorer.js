@@ -55,8 +55,10 @@ const data = JSON.parse(find("#data", HTMLScriptElement).text);
 const paired = data.runs.length > 1;
 const dialog = find("#query", HTMLDialogElement);
 const search = find("[name=search]", HTMLInputElement);
+/** @type {Record<string, HTMLSelectElement>} kept, since each query's row reads them */
+const selects = {};
 /** @param {string} name */
-const select = (name) => find(`[name=${name}]`, HTMLSelectElement);
+const select = (name) => (selects[name] ??= find(`[name=${name}]`, HTMLSelectElement));
 /** @param {string} name */
 const chosen = (name) => select(name).selectedIndex;
 
