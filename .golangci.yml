@@ -33,6 +33,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # avo is made to be dot-imported, so that a generator reads as assembly.
+      - path: kernel/gen/
+        text: dot-imports
 
 formatters:
   enable:
