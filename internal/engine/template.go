@@ -201,7 +201,8 @@ func parseJSON(text string) (template, error) {
 		}
 	}
 	var v any
-	if err := json.Unmarshal([]byte(t.fill(assay.Query{}, 1)), &v); err != nil {
+	sample := assay.Query{ID: "x", Text: "x"} // which cannot follow a stray backslash
+	if err := json.Unmarshal([]byte(t.fill(sample, 1)), &v); err != nil {
 		return nil, fmt.Errorf("is not JSON (%w)", err)
 	}
 	return t, nil
