@@ -53,6 +53,7 @@ func benchSearch(b *bench) error {
 		}
 	}
 	b.add(r)
+	b.add(row{job: "The indexing alone", ours: indexing})
 	b.add(row{job: "The 500 queries alone", ours: searching})
 	if !r.theirs.ran() {
 		return nil
