@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"iter"
 	"os"
 
@@ -102,7 +101,7 @@ func (s Source) checked(ctx context.Context, o input.Options) iter.Seq2[entry, e
 				return
 			}
 		}
-		if len(ids.seen) == 0 {
+		if ids.size == 0 {
 			yield(entry{}, &assay.InputError{File: s.Path, Msg: "the corpus has no documents; name a file of them, or a folder of Markdown, HTML or text files"})
 		}
 	}
@@ -133,7 +132,7 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (e entry) check(ids idSet) error {
+func (e entry) check(ids *idSet) error {
 	size := 0
 	for _, text := range e.Fields {
 		size += len(text)
@@ -153,24 +152,6 @@ func (e entry) check(ids idSet) error {
 
 func (e entry) errorf(format string, args ...any) error {
 	return &assay.InputError{File: e.file, Line: e.line, Msg: fmt.Sprintf(format, args...)}
-}
-
-// An idSet keeps 128 bits of hash for each id, however long it is. No corpus is
-// large enough for two to collide.
-type idSet struct {
-	seeds [2]maphash.Seed
-	seen  map[[2]uint64]struct{}
-}
-
-func newIDSet() idSet {
-	return idSet{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, map[[2]uint64]struct{}{}}
-}
-
-// add reports whether id is new.
-func (s idSet) add(id string) bool {
-	before := len(s.seen)
-	s.seen[[2]uint64{maphash.String(s.seeds[0], id), maphash.String(s.seeds[1], id)}] = struct{}{}
-	return len(s.seen) > before
 }
 
 // Hash returns a SHA-256, in hex, that changes whenever the documents may. For a
