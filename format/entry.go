@@ -22,6 +22,8 @@ type object struct {
 	listKeys, valueKeys []string
 	lists               [][]row
 	valueLists          [][]record.Cell
+
+	unknownList string // the key of some other list
 }
 
 func (obj *object) hasList() bool { return obj.lists != nil }
@@ -121,6 +123,8 @@ func (w *walker) readObject(base row) (*object, error) {
 			values, err := w.json.scalars()
 			obj.valueKeys, obj.valueLists = append(obj.valueKeys, key), append(obj.valueLists, values)
 			return cmp.Or(err, hold(len(values)))
+		case first == '[':
+			obj.unknownList = key
 		}
 		return w.json.skip()
 	})
@@ -142,10 +146,17 @@ func (w *walker) listedIn(obj *object) ([]row, error) {
 		return nil, nil
 	}
 	f := &finder{spec: w.spec, want: w.want, header: obj.listKeys}
-	listed := obj.lists[max(f.optional(roleDoc), 0)]
-	sh := w.roleOfValues(obj.valueKeys)
-	if f.err != nil || sh.value == absent || slices.ContainsFunc(listed, func(r row) bool { return r.valueRole != "" }) {
+	taken := max(f.optional(roleDoc), 0)
+	listed := obj.lists[taken]
+	if f.err != nil || slices.ContainsFunc(listed, func(r row) bool { return r.valueRole != "" }) {
 		return listed, f.err
+	}
+	sh := w.roleOfValues(obj.valueKeys)
+	if sh.value == absent {
+		if len(listed) > 0 && obj.unknownList != "" {
+			w.doubtList(obj.listKeys[taken], obj.unknownList)
+		}
+		return listed, nil
 	}
 	values := obj.valueLists[sh.value]
 	if len(values) != len(listed) {

@@ -34,6 +34,8 @@ type source struct {
 	cells  *walker // for the lists in a table's cells
 	layout *layout
 	text   *bufio.Reader // from the first line below the layout's header
+
+	listDoubted bool // doubtList has given its one warning
 }
 
 // A workbook is a table that is not text. Package input passes xlsx and Parquet

@@ -110,6 +110,13 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 	if s.want == aRun {
 		sh.tag = slices.IndexFunc(header, func(name string) bool { return isNamed(name, tagNames) })
 	}
+	if err == nil && sh.valueRole == "" && ahead[0].Cell(sh.doc).IsList() {
+		for i, name := range header {
+			if i != sh.doc && ahead[0].Cell(i).IsList() {
+				s.doubtList(header[sh.doc], name)
+			}
+		}
+	}
 	if err != nil || sh.valueRole != "" || sh.docLists || isCollection(asList(ahead[0].Cell(sh.doc))) || s.spec.omits(roleGrade) && s.want == judgments {
 		return sh, s.locate(0, err)
 	}
@@ -134,6 +141,16 @@ func (s *source) shapeOfTable(header []string, ahead []record.Row) (shape, error
 			"or use score=none to take the hits as listed", prose.Some(numeric))
 	}
 	return sh, nil
+}
+
+// doubtList warns of judgments that are a list of ids under a name that a ranking
+// might have too, when the record has another list that could be the relevant ones.
+func (s *source) doubtList(taken, other string) {
+	if s.want != judgments || s.listDoubted || isNamed(taken, relevantLists) || isNamed(other, rankedLists) || s.spec.named([]string{taken}, roleDoc) != nil {
+		return
+	}
+	s.listDoubted = true
+	s.warnf(0, "every document in %s is taken as relevant, and %s is left out; confirm or change that with --columns doc=NAME", quote(taken), quote(other))
 }
 
 // innerNames shortens names such as "hits.id" and "hits.score", which Parquet gives
