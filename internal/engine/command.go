@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/prose"
 )
 
@@ -167,8 +168,8 @@ func (b *commandBackend) ask(ctx context.Context, queries []assay.Query, depth i
 	if err != nil {
 		return nil, err
 	}
-	stdout := &boundedBuffer{limit: b.config.maxReply(), overflow: func() { stop(b.config.tooLarge()) }}
-	stderr := &boundedBuffer{limit: 1 << 20, overflow: func() {}}
+	stdout := &child.Output{Limit: b.config.maxReply(), Overflow: func() { stop(b.config.tooLarge()) }}
+	stderr := &child.Output{Limit: 1 << 20}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 
 	start := time.Now()
@@ -178,13 +179,13 @@ func (b *commandBackend) ask(ctx context.Context, queries []assay.Query, depth i
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case exited && !slices.Contains(b.config.OKStatus, exit.ExitCode()):
-		return nil, &fault{msg: "the command ended with " + exit.Error() + b.lastWords(stderr.kept), passing: true}
+		return nil, &fault{msg: "the command ended with " + exit.Error() + b.lastWords(stderr.Kept), passing: true}
 	case errors.Is(err, exec.ErrWaitDelay):
 		elapsed -= cmd.WaitDelay
 	case err != nil && !exited:
 		return nil, errors.New("the command did not start: " + b.secrets.quote(err.Error()))
 	}
-	hits, err := b.read(stdout.kept, depth)
+	hits, err := b.read(stdout.Kept, depth)
 	return []reply{{hits: hits, latency: elapsed}}, err
 }
 
@@ -197,7 +198,7 @@ func (b *commandBackend) command(ctx context.Context, q assay.Query, depth int) 
 			return nil, errors.New(`the query starts with a dash, and would be taken for a flag; in argv put "--" before it, or write it as "--flag={query}"`)
 		}
 	}
-	cmd := exec.CommandContext(ctx, b.program, args...)
+	cmd := child.Command(ctx, b.program, args...)
 	cmd.Dir = b.dir
 	cmd.Env = cmd.Environ()
 	for _, t := range b.env {
@@ -206,18 +207,16 @@ func (b *commandBackend) command(ctx context.Context, q assay.Query, depth int) 
 	if len(b.stdin) > 0 {
 		cmd.Stdin = strings.NewReader(b.stdin.fill(q, depth))
 	}
-	cmd.WaitDelay = time.Second // something that it left running may hold its output open
-	endWithChildren(cmd)
 	return cmd, nil
 }
 
 // lastWords returns the last line of standard error, where programs say why they failed.
 func (b *commandBackend) lastWords(stderr []byte) string {
-	text := strings.TrimSpace(mask(string(stderr), b.secrets.all))
+	text := child.LastLine(mask(string(stderr), b.secrets.all))
 	if text == "" {
 		return ""
 	}
-	return ": " + prose.Clip(text[strings.LastIndexByte(text, '\n')+1:], 240)
+	return ": " + prose.Clip(text, 240)
 }
 
 func (b *commandBackend) read(output []byte, depth int) ([]hit, error) {
@@ -254,19 +253,4 @@ func asList(series []byte) []byte {
 		list = append(append(list, value...), ',')
 	}
 	return append(bytes.TrimSuffix(list, []byte(",")), ']')
-}
-
-// A boundedBuffer keeps the start of what is written to it.
-type boundedBuffer struct {
-	kept     []byte
-	limit    int
-	overflow func()
-}
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	room := b.limit - len(b.kept)
-	if b.kept = append(b.kept, p[:min(room, len(p))]...); len(p) > room {
-		b.overflow()
-	}
-	return len(p), nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-eval/assay/internal/child"
 	"github.com/assay-eval/assay/internal/prose"
 )
 
@@ -39,46 +40,28 @@ func (c Command) Ask(ctx context.Context, q Question) (Answer, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	var stdout, stderr capped
+	overflowed := false
+	stdout, stderr := child.Output{Limit: maxAnswer, Overflow: func() { overflowed = true }}, child.Output{Limit: maxAnswer}
 	cmd := shell(ctx, c.Line)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = &stdin, &stdout, &stderr
-	cmd.WaitDelay = time.Second // something that it left running may hold its output open
 
 	err := cmd.Run()
+	complaint := prose.Clip(child.LastLine(string(stderr.Kept)), 200)
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return Answer{}, fmt.Errorf("no answer within %v", c.Timeout)
 	case cmd.ProcessState == nil || slices.Contains(notRunnable, cmd.ProcessState.ExitCode()):
-		return Answer{}, fmt.Errorf("%w: %s; check the text after --with", ErrUnusable, cmp.Or(stderr.lastLine(), err.Error()))
-	case stderr.lastLine() != "":
-		return Answer{}, fmt.Errorf("%w: %s", err, stderr.lastLine())
+		return Answer{}, fmt.Errorf("%w: %s; check the text after --with", ErrUnusable, cmp.Or(complaint, err.Error()))
+	case complaint != "":
+		return Answer{}, fmt.Errorf("%w: %s", err, complaint)
 	default:
 		return Answer{}, err
 	}
-	if stdout.overflowed {
+	if overflowed {
 		return Answer{}, errors.New("the answer is longer than 1 MiB")
 	}
-	return parseAnswer(string(stdout.kept), q.Scale)
-}
-
-// capped keeps the start of what is written to it.
-type capped struct {
-	kept       []byte
-	overflowed bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	room := maxAnswer - len(c.kept)
-	c.kept = append(c.kept, p[:min(room, len(p))]...)
-	c.overflowed = c.overflowed || len(p) > room
-	return len(p), nil
-}
-
-// lastLine is where programs say why they failed.
-func (c *capped) lastLine() string {
-	text := strings.TrimSpace(string(c.kept))
-	return prose.Clip(text[strings.LastIndexByte(text, '\n')+1:], 200)
+	return parseAnswer(string(stdout.Kept), q.Scale)
 }
 
 // parseAnswer reads a label by itself, or a JSON object with "label" or "grade"

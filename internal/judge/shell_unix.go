@@ -5,17 +5,14 @@ package judge
 import (
 	"context"
 	"os/exec"
-	"syscall"
+
+	"github.com/assay-eval/assay/internal/child"
 )
 
 // notRunnable holds the shell's exit statuses for a program that it cannot run.
 var notRunnable = []int{126, 127}
 
-// shell returns the command that runs line. It gets a process group of its own,
-// so that ending it also ends whatever it has started.
+// shell returns the command that runs line.
 func shell(ctx context.Context, line string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return cmd
+	return child.Command(ctx, "/bin/sh", "-c", line)
 }

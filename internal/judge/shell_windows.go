@@ -4,6 +4,8 @@ import (
 	"context"
 	"os/exec"
 	"syscall"
+
+	"github.com/assay-eval/assay/internal/child"
 )
 
 // notRunnable holds the shell's exit statuses for a program that it cannot run.
@@ -12,7 +14,7 @@ var notRunnable = []int{9009}
 // shell returns the command that runs line. cmd.exe has its own rules for
 // quotes, so it is given the line as it was typed.
 func shell(ctx context.Context, line string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "cmd.exe")
+	cmd := child.Command(ctx, "cmd.exe")
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
 	return cmd
 }
