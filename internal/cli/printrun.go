@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/format"
@@ -23,13 +24,8 @@ func checkRunSpares(out string, inputs ...string) error {
 
 // wouldReplace reports whether out is one of the input files, under any name.
 func wouldReplace(out string, inputs ...string) bool {
-	target, missing := os.Stat(out)
-	for _, path := range inputs {
-		if info, err := os.Stat(path); missing == nil && err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-			return true
-		}
-	}
-	return false
+	info, err := os.Stat(out)
+	return err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(path string) bool { return input.SameFile(path, out) })
 }
 
 // printRun writes a run to the file at path, or to stdout, as --format says. By

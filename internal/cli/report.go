@@ -38,7 +38,7 @@ and fetches nothing. The folder that holds results.json will do too.`,
 			if out == "" {
 				out = filepath.Join(filepath.Dir(path), experiment.ReportFile)
 			}
-			if isSameFile(path, out) {
+			if input.SameFile(path, out) {
 				return fmt.Errorf("writing %s would replace the results; give -o another file", out)
 			}
 			return c.writeReport(out, r)
@@ -54,12 +54,6 @@ func resultsPath(path string) string {
 		return filepath.Join(path, experiment.ResultsFile)
 	}
 	return path
-}
-
-func isSameFile(a, b string) bool {
-	x, err := os.Stat(a)
-	y, otherErr := os.Stat(b)
-	return err == nil && otherErr == nil && os.SameFile(x, y)
 }
 
 // readBaseline reads earlier results, and describes their file unless it is a pipe.
@@ -115,7 +109,7 @@ func (f *reporter) write(c *console, r results.Results, inputs []results.Input) 
 	r.Warnings = slices.Concat(c.header().Warnings, r.Warnings)
 	r.Created, r.Command = time.Now().UTC().Truncate(time.Second), commandLine(f.cmd, f.cmd.Flags().Args())
 	for _, in := range inputs {
-		if file, _ := matrix.SplitPath(in.Path); isSameFile(file, f.path) {
+		if file, _ := matrix.SplitPath(in.Path); input.SameFile(file, f.path) {
 			return fmt.Errorf("writing %s would replace an input; give --report another file", f.path)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/assay-eval/assay/format"
 	"github.com/assay-eval/assay/internal/atomicfile"
@@ -70,16 +71,7 @@ func (o *Outcome) Write(dir string) error {
 }
 
 func (e *Experiment) isInput(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	for _, in := range e.Inputs() {
-		if other, err := os.Stat(e.Resolve(in.Path)); err == nil && os.SameFile(info, other) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.Inputs(), func(in results.Input) bool { return input.SameFile(e.Resolve(in.Path), path) })
 }
 
 func (o *Outcome) readHistory() ([]results.Point, error) {

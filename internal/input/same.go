@@ -1,0 +1,10 @@
+package input
+
+import "os"
+
+// SameFile reports whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	x, err := os.Stat(a)
+	y, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(x, y)
+}
